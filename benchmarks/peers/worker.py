@@ -1,0 +1,62 @@
+"""The command line that every peer shares: train into a folder, or index file to file."""
+
+import argparse
+import itertools
+import multiprocessing
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.peers.records import Record, read_records, write_records
+
+Predictor = Callable[[list[Record]], list[Record]]
+
+BATCH_SIZE = 32  # Annif's own
+TRAINED = "trained"  # The file that marks a folder as complete.
+
+_predictor: Predictor
+
+
+def _predict(batch: list[Record]) -> list[Record]:
+    return _predictor(batch)
+
+
+def _batches(path: Path) -> Iterator[list[Record]]:
+    records = read_records(path)
+    while batch := list(itertools.islice(records, BATCH_SIZE)):
+        yield batch
+
+
+def index(predictor: Predictor, source: Path, target: Path, jobs: int) -> None:
+    """Index in `jobs` processes, forked after loading so that they share one copy of the model."""
+    global _predictor
+    _predictor = predictor
+    if jobs == 1:
+        write_records(target, itertools.chain.from_iterable(map(_predict, _batches(source))))
+        return
+    with multiprocessing.get_context("fork").Pool(jobs) as pool:
+        write_records(target, itertools.chain.from_iterable(pool.imap(_predict, _batches(source))))
+
+
+def main(train: Callable[[argparse.Namespace], None], load: Callable[[Path, int], Predictor]) -> None:
+    parser = argparse.ArgumentParser()
+    commands = parser.add_subparsers(dest="command", required=True)
+    training, indexing = commands.add_parser("train"), commands.add_parser("index")
+    for command in (training, indexing):
+        command.add_argument("folder", type=Path)
+        command.add_argument("corpus", type=Path)
+        command.add_argument("--jobs", type=int, default=1)
+    training.add_argument("--valid", type=Path)
+    training.add_argument("--descriptors", type=Path)
+    indexing.add_argument("output", type=Path)
+    indexing.add_argument("--limit", type=int, default=100)
+    args = parser.parse_args()
+
+    if args.command == "index":
+        index(load(args.folder, args.limit), args.corpus, args.output, args.jobs)
+        return
+    if args.folder.exists():
+        shutil.rmtree(args.folder)
+    args.folder.mkdir(parents=True)
+    train(args)
+    (args.folder / TRAINED).touch()
