@@ -1,0 +1,3 @@
+from meshtag.cli import main
+
+main()

@@ -1,0 +1,89 @@
+"""Array types, and the few vectorised idioms that several layers need."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+T = TypeVar("T")
+Array: TypeAlias = NDArray[Any]
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def row_of_entries(matrix: csr_array) -> Array:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """`arange(start, start + length)` for each pair, joined."""
+    ends = np.cumsum(lengths)
+    joined: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    return joined
+
+
+def from_rows(rows: Iterable[Iterable[int]], width: int) -> csr_array:
+    """A float32 matrix with a 1 in each of the given columns of each row."""
+    indices: list[int] = []
+    indptr = [0]
+    for row in rows:
+        indices.extend(sorted(set(row)))
+        indptr.append(len(indices))
+    return csr_array(
+        (np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(indptr, np.int32)),
+        shape=(len(indptr) - 1, width),
+    )
+
+
+def from_columns(columns: Array, values: Array, width: int) -> csr_array:
+    """A float32 matrix from (rows, k) arrays of columns and values. Values of 0 or less are left out."""
+    kept = values > 0
+    indptr = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
+    return csr_array(
+        (values[kept].astype(np.float32), columns[kept].astype(np.int32), indptr), shape=(len(values), width)
+    )
+
+
+def top_columns(dense: Array, k: int) -> tuple[Array, Array]:
+    """The columns and values of each row's `k` largest entries, largest first."""
+    k = min(k, dense.shape[1])
+    columns = np.argpartition(dense, -k, axis=1)[:, -k:]
+    values = np.take_along_axis(dense, columns, axis=1)
+    order = np.lexsort((columns, -values))
+    return np.take_along_axis(columns, order, axis=1), np.take_along_axis(values, order, axis=1)
+
+
+def ranked_entries(matrix: csr_array) -> tuple[Array, Array]:
+    """The order that puts each row's entries largest first (ties by column), and the ranks in that order."""
+    rows = row_of_entries(matrix)
+    return np.lexsort((matrix.indices, -matrix.data, rows)), np.arange(matrix.nnz) - matrix.indptr[rows]
+
+
+def top_entries(matrix: csr_array, k: int) -> csr_array:
+    """The `k` largest entries of each row, stored largest first."""
+    order, ranks = ranked_entries(matrix)
+    kept = order[ranks < k]
+    indptr = np.concatenate([[0], np.cumsum(np.minimum(np.diff(matrix.indptr), k))])
+    return csr_array(
+        (matrix.data[kept], matrix.indices[kept], indptr.astype(matrix.indptr.dtype)), shape=matrix.shape
+    )
+
+
+def sigmoid(logits: Array) -> Array:
+    probabilities: Array = 1 / (1 + np.exp(-np.clip(logits, -40, 40)))
+    return probabilities
+
+
+def values_at(matrix: csr_array, places: csr_array) -> Array:
+    """The value of `matrix` at each stored entry of `places`."""
+    if not places.nnz:
+        return np.zeros(0, matrix.dtype)
+    return np.asarray(matrix[row_of_entries(places), places.indices]).ravel()

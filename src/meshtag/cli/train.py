@@ -1,0 +1,63 @@
+"""`meshtag train`."""
+
+from pathlib import Path
+
+import click
+
+from meshtag.cli import options
+from meshtag.errors import UsageError
+from meshtag.progress import Progress
+
+
+@click.command("train")
+@click.argument("method")
+@click.argument("files", metavar="TRAIN...", nargs=-1, required=True, type=options.PATH)
+@click.option("--valid", required=True, type=options.PATH, metavar="FILE", help="Indexed records to tune on.")
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="DIR", help="The model's folder.")
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="An option of the method.")
+@click.option(
+    "--unlabelled", multiple=True, type=options.PATH, metavar="FILE", help="Abstracts on every topic."
+)
+@options.mesh
+@options.jobs
+def command(
+    method: str,
+    files: tuple[Path, ...],
+    valid: Path,
+    output: Path,
+    settings: tuple[str, ...],
+    unlabelled: tuple[Path, ...],
+    mesh: Path | None,
+    jobs: int,
+) -> None:
+    """Train a model on indexed citations.
+
+    METHOD is stack (the most accurate), or one of the others in docs/training.md.
+    """
+    from meshtag.corpus.labelled import Files
+    from meshtag.mesh import load_vocabulary
+    from meshtag.training import train
+
+    for setting in settings:
+        if "=" not in setting:
+            raise UsageError(f"--set {setting}: write it as NAME=VALUE")
+    for path in (*files, valid, *unlabelled):
+        if path.resolve().is_relative_to(output.resolve()):
+            raise UsageError(f"-o {output} would replace the input {path}")
+    progress = Progress(visible=True)
+    stored = train(
+        method,
+        Files(files),
+        Files([valid]),
+        load_vocabulary(mesh),
+        output,
+        settings=dict(setting.split("=", 1) for setting in settings),
+        unlabelled=Files(unlabelled),
+        jobs=jobs,
+        progress=progress,
+    )
+    manifest = stored.manifest
+    progress.note(
+        f"{output}: {method} trained on {manifest.trained_on.records:,} records; validation micro-F "
+        f"{manifest.validation['micro_f1']:.3f} at threshold {manifest.threshold:.3f}"
+    )

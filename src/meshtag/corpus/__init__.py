@@ -1,0 +1,1 @@
+"""Streaming, splitting and describing collections of indexed citations."""

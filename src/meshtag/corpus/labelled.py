@@ -1,0 +1,78 @@
+"""Indexed citations, with their headings checked against a vocabulary."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+from scipy.sparse import csr_array
+
+from meshtag.arrays import from_rows
+from meshtag.citation import AssignedHeading, Citation
+from meshtag.formats import read
+from meshtag.mesh import Vocabulary
+
+
+class Files:
+    """The citations of some files, read afresh on each pass."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths = paths
+
+    def __iter__(self) -> Iterator[Citation]:
+        for path in self.paths:
+            yield from read(path)
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.paths))
+
+
+class Labelled:
+    """The citations that have text and a known heading; every heading then has a UI of the vocabulary.
+
+    It can be iterated as often as `citations` can. After a pass, `unknown` counts the headings that the
+    vocabulary lacks and `skipped` the citations left out.
+    """
+
+    def __init__(self, citations: Iterable[Citation], vocabulary: Vocabulary) -> None:
+        self.citations = citations
+        self.vocabulary = vocabulary
+        self.unknown: Counter[str] = Counter()
+        self.skipped = 0
+
+    def __iter__(self) -> Iterator[Citation]:
+        self.unknown, self.skipped = Counter(), 0
+        for citation in self.citations:
+            headings = tuple(filter(None, map(self._known, citation.headings)))
+            if headings and (citation.title.strip() or citation.abstract.strip()):
+                yield replace(citation, headings=headings, original=None)
+            else:
+                self.skipped += 1
+
+    def _known(self, heading: AssignedHeading) -> AssignedHeading | None:
+        if heading.ui in self.vocabulary.numbers:
+            return heading
+        number = self.vocabulary.resolve(heading.ui or heading.name)
+        if number is None:
+            self.unknown[heading.name or heading.ui] += 1
+            return None
+        return replace(heading, ui=self.vocabulary.uis[number])
+
+    def warning(self) -> str | None:
+        """One line on what the last pass left out, if anything."""
+        parts = []
+        if self.unknown:
+            examples = "; ".join(name for name, _ in self.unknown.most_common(3))
+            parts.append(
+                f"{len(self.unknown):,} headings, used {self.unknown.total():,} times, "
+                f"are not in the vocabulary (such as {examples})"
+            )
+        if self.skipped:
+            parts.append(f"{self.skipped:,} records have no text or no known heading")
+        return f"left out: {', and '.join(parts)}" if parts else None
+
+
+def label_matrix(citations: Iterable[Citation], vocabulary: Vocabulary) -> csr_array:
+    """1 at [citation, descriptor], for citations that came through `Labelled`."""
+    numbers = vocabulary.numbers
+    return from_rows(([numbers[h.ui] for h in citation.headings] for citation in citations), len(vocabulary))

@@ -1,0 +1,188 @@
+"""One year's descriptors, numbered from 0. Models and metrics work on those numbers."""
+
+import gzip
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from meshtag.arrays import Array
+from meshtag.errors import InputError
+from meshtag.mesh.tree import Tree
+
+FILE_NAME = "vocabulary.json.gz"
+FORMAT_VERSION = 1
+URI_PREFIX = "http://id.nlm.nih.gov/mesh/"
+PUBLICATION_TYPE = 2  # the descriptor class whose members are not subject headings
+
+CHECK_TAGS = {
+    "D006801": "Humans",
+    "D000818": "Animals",
+    "D008297": "Male",
+    "D005260": "Female",
+    "D011247": "Pregnancy",
+    "D007231": "Infant, Newborn",
+    "D007223": "Infant",
+    "D002675": "Child, Preschool",
+    "D002648": "Child",
+    "D000293": "Adolescent",
+    "D055815": "Young Adult",
+    "D000328": "Adult",
+    "D008875": "Middle Aged",
+    "D000368": "Aged",
+    "D000369": "Aged, 80 and over",
+}
+
+
+class Descriptor(msgspec.Struct, frozen=True):
+    ui: str
+    name: str
+    tree_numbers: tuple[str, ...] = ()
+    entry_terms: tuple[str, ...] = ()
+    allowable_qualifiers: tuple[str, ...] = ()
+    descriptor_class: int = 1  # 1 topical, 2 publication type, 3 Male and Female, 4 place
+
+
+class Extras(msgspec.Struct, frozen=True):
+    """What training may learn from but a model does not store."""
+
+    ui: str
+    more_terms: tuple[str, ...] = ()
+    scope_note: str | None = None
+    pubmed_count: int | None = None
+
+
+class _Columns(msgspec.Struct):
+    """The stored form: by column, with lists joined by tabs, which loads ten times faster than records."""
+
+    format_version: int
+    year: int | None
+    qualifiers: list[str]
+    qualifier_sets: list[tuple[str, ...]]
+    uis: list[str]
+    names: list[str]
+    classes: list[int]
+    tree_numbers: list[str]
+    entry_terms: list[str]
+    qualifier_set: list[int]
+
+    def __post_init__(self) -> None:
+        columns = (self.names, self.classes, self.tree_numbers, self.entry_terms, self.qualifier_set)
+        if any(len(column) != len(self.uis) for column in columns):
+            raise ValueError("its columns differ in length")
+
+
+def _split(joined: str) -> tuple[str, ...]:
+    return tuple(joined.split("\t")) if joined else ()
+
+
+def _fold(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+class Vocabulary:
+    """A sequence of descriptors, with look-ups by UI, URI, name and entry term."""
+
+    def __init__(self, columns: _Columns, extras: Mapping[str, Extras] | None = None) -> None:
+        self._columns = columns
+        self.year = columns.year
+        self.uis = columns.uis
+        self.names = columns.names
+        self.qualifiers = columns.qualifiers
+        self.extras = extras or {}
+
+    @classmethod
+    def of(
+        cls,
+        descriptors: Iterable[Descriptor],
+        year: int | None,
+        extras: Mapping[str, Extras] | None = None,
+    ) -> Self:
+        """Number the descriptors in the order given."""
+        listed = list(descriptors)
+        sets = {s: n for n, s in enumerate(dict.fromkeys(d.allowable_qualifiers for d in listed))}
+        columns = _Columns(
+            format_version=FORMAT_VERSION,
+            year=year,
+            qualifiers=sorted({name for allowed in sets for name in allowed}),
+            qualifier_sets=list(sets),
+            uis=[d.ui for d in listed],
+            names=[d.name for d in listed],
+            classes=[d.descriptor_class for d in listed],
+            tree_numbers=["\t".join(d.tree_numbers) for d in listed],
+            entry_terms=["\t".join(d.entry_terms) for d in listed],
+            qualifier_set=[sets[d.allowable_qualifiers] for d in listed],
+        )
+        return cls(columns, extras)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read what `save` wrote."""
+        try:
+            columns = msgspec.json.decode(gzip.decompress(path.read_bytes()), type=_Columns)
+        except (OSError, EOFError, zlib.error, msgspec.DecodeError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(path, f"not a readable vocabulary: {cause}") from error
+        if columns.format_version > FORMAT_VERSION:
+            raise InputError(path, f"vocabulary format {columns.format_version} needs a newer meshtag")
+        return cls(columns)
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(gzip.compress(msgspec.json.encode(self._columns), mtime=0))
+
+    def __len__(self) -> int:
+        return len(self.uis)
+
+    def __getitem__(self, number: int) -> Descriptor:
+        columns = self._columns
+        return Descriptor(
+            columns.uis[number],
+            columns.names[number],
+            _split(columns.tree_numbers[number]),
+            _split(columns.entry_terms[number]),
+            columns.qualifier_sets[columns.qualifier_set[number]],
+            columns.classes[number],
+        )
+
+    def __iter__(self) -> Iterator[Descriptor]:
+        return map(self.__getitem__, range(len(self)))
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each UI's number."""
+        return {ui: number for number, ui in enumerate(self.uis)}
+
+    @cached_property
+    def _by_name(self) -> dict[str, int]:
+        entry_terms = enumerate(map(_split, self._columns.entry_terms))
+        by_term = {_fold(term): number for number, terms in entry_terms for term in terms}
+        return by_term | {_fold(name): number for number, name in enumerate(self.names)}
+
+    def resolve(self, text: str) -> int | None:
+        """The descriptor with this UI, URI, name or entry term, in any letter case."""
+        number = self.numbers.get(text.strip(" <>").rpartition("/")[2].upper())
+        return self._by_name.get(_fold(text)) if number is None else number
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree([_split(joined) for joined in self._columns.tree_numbers])
+
+    @cached_property
+    def is_subject(self) -> Array:
+        """Per descriptor: False for publication types."""
+        subjects: Array = np.array(self._columns.classes) != PUBLICATION_TYPE
+        return subjects
+
+    @cached_property
+    def is_check_tag(self) -> Array:
+        return np.array([ui in CHECK_TAGS for ui in self.uis], dtype=bool)
+
+    @cached_property
+    def allowed_qualifiers(self) -> Array:
+        """Booleans, descriptors by `qualifiers`."""
+        sets = [[name in allowed for name in self.qualifiers] for allowed in self._columns.qualifier_sets]
+        return np.array(sets, dtype=bool)[self._columns.qualifier_set]

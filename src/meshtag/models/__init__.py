@@ -1,0 +1,1 @@
+"""Methods that score descriptors for citations, and their storage."""

@@ -1,0 +1,22 @@
+"""The table of methods. Each is imported only when used, so that indexing never loads torch needlessly."""
+
+from importlib import import_module
+
+from meshtag.errors import needs_extra, unknown
+from meshtag.models.base import Model
+
+METHODS = {
+    "dictionary": "meshtag.models.dictionary:Dictionary",
+    "linear": "meshtag.models.linear:Linear",
+    "neighbours": "meshtag.models.neighbours:Neighbours",
+    "stack": "meshtag.models.stack:Stack",
+}
+
+
+def method_class(name: str) -> type[Model]:
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
+    module, _, attribute = METHODS[name].partition(":")
+    with needs_extra("neural"):
+        found: type[Model] = getattr(import_module(module), attribute)
+    return found

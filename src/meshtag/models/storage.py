@@ -1,0 +1,130 @@
+"""A model folder: `model.json`, the vocabulary, and the method's safetensors arrays."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from meshtag.arrays import Array
+from meshtag.errors import ModelError, UsageError
+from meshtag.files import atomic_folder
+from meshtag.mesh import Vocabulary
+from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
+from meshtag.models.base import Model
+from meshtag.models.methods import method_class
+from meshtag.models.options import parse_options
+
+FORMAT_VERSION = 1
+MANIFEST_FILE = "model.json"
+
+
+def save_arrays(folder: Path, name: str, arrays: Mapping[str, Array]) -> None:
+    contiguous = {key: np.ascontiguousarray(array) for key, array in arrays.items()}
+    (folder / f"{name}.safetensors").write_bytes(save(contiguous))
+
+
+def load_arrays(folder: Path, name: str) -> dict[str, Array]:
+    return load_file(folder / f"{name}.safetensors")
+
+
+class TrainedOn(msgspec.Struct):
+    records: int
+    with_abstract: int
+    files: list[str] = []
+    sources: dict[str, int] = {}
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    """The content of `model.json`."""
+
+    format_version: int = FORMAT_VERSION
+    method: str
+    options: dict[str, Any]
+    mesh_year: int | None
+    threshold: float
+    trained_on: TrainedOn
+    validation: dict[str, float]
+    checksums: dict[str, int] = {}  # the CRC-32 of every other file
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """A trained model and all that is kept with it. `counts` gives each descriptor's training records."""
+
+    model: Model
+    vocabulary: Vocabulary
+    manifest: Manifest
+    counts: Array
+
+    def save(self, path: Path) -> None:
+        with atomic_folder(path) as folder:
+            self.model.save(folder)
+            self.vocabulary.save(folder / VOCABULARY_FILE)
+            save_arrays(folder, "counts", {"counts": self.counts.astype(np.int32)})
+            checksums = {
+                file.relative_to(folder).as_posix(): _checksum(file)
+                for file in sorted(folder.rglob("*"))
+                if file.is_file()
+            }
+            manifest = msgspec.json.encode(msgspec.structs.replace(self.manifest, checksums=checksums))
+            (folder / MANIFEST_FILE).write_bytes(msgspec.json.format(manifest) + b"\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest = read_manifest(folder)
+        _verify(folder, manifest.checksums)
+        vocabulary = Vocabulary.load(folder / VOCABULARY_FILE)
+        try:
+            method = method_class(manifest.method)
+            model = method.load(folder, vocabulary, parse_options(method.Options, manifest.options))
+            return cls(model, vocabulary, manifest, load_arrays(folder, "counts")["counts"])
+        except UsageError as error:
+            raise ModelError(folder / MANIFEST_FILE, str(error)) from error
+        except (OSError, SafetensorError, KeyError, ValueError) as error:
+            raise ModelError(folder, f"its files do not match {MANIFEST_FILE}: {error}") from error
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not folder.is_dir():
+        raise ModelError(folder, "not a model folder" if folder.exists() else "no such model folder")
+    try:
+        content = path.read_bytes()
+        version = msgspec.json.decode(content, type=_Version).format_version
+        if version > FORMAT_VERSION:
+            raise ModelError(
+                path,
+                f"model format {version} is newer than this meshtag reads ({FORMAT_VERSION}); upgrade it",
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except OSError as error:
+        raise ModelError(path, f"{error.strerror}; is {folder} a model folder?") from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise ModelError(path, f"damaged: {error}") from error
+
+
+def _verify(folder: Path, checksums: Mapping[str, int]) -> None:
+    for name, expected in checksums.items():
+        path = folder / name
+        if not path.is_file():
+            raise ModelError(path, "missing from the model folder")
+        if _checksum(path) != expected:
+            raise ModelError(path, f"damaged: its checksum differs from that in {MANIFEST_FILE}")
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
