@@ -1,24 +1,37 @@
 """Finding the vocabulary that a `--mesh` path names."""
 
-import gzip
 from pathlib import Path
 
-import msgspec
-
-from meshtag.mesh.vocabulary import FILE_NAME, Descriptor, Extras, Vocabulary
+from meshtag.mesh.vocabulary import FILE_NAME, Vocabulary
+from meshtag.progress import SILENT, Progress
 
 BUNDLED_MODEL = Path(__file__).parent.parent / "data" / "model"
 
+# MeSH deletes a few descriptors a year, and grows by about 1%. A file that lacks more is a part, or very old.
+_NOTABLE_LOSS = 0.1
 
-def load_vocabulary(path: Path | None = None) -> Vocabulary:
-    """The vocabulary of a model folder (by default the bundled one) or of a folder of JSON Lines."""
+
+def load_vocabulary(
+    path: Path | None = None, *, base: Vocabulary | None = None, progress: Progress = SILENT
+) -> Vocabulary:
+    """The vocabulary of a model folder (by default the bundled one), a MeSH file or a folder of them.
+
+    `base` is the vocabulary that the result is to replace. It supplies what a tree file or a table of
+    changes does not say; without it, the bundled one does. Warnings go to `progress`.
+    """
     path = path or BUNDLED_MODEL
-    if (path / FILE_NAME).exists():
-        return Vocabulary.load(path / FILE_NAME)
-    descriptors = gzip.decompress((path / "descriptors.jsonl.gz").read_bytes())
-    extras = gzip.decompress((path / "extras.jsonl.gz").read_bytes())
-    return Vocabulary.of(
-        msgspec.json.Decoder(Descriptor).decode_lines(descriptors),
-        2024,
-        {extra.ui: extra for extra in msgspec.json.Decoder(Extras).decode_lines(extras)},
-    )
+    if path == BUNDLED_MODEL or (path / FILE_NAME).exists():
+        vocabulary = Vocabulary.load(path / FILE_NAME)
+    else:
+        from meshtag.mesh.releases import complete, read_release
+
+        known = load_vocabulary if base is None else lambda: base
+        vocabulary = complete(read_release(path, known), path, known, progress)
+    if base is not None:
+        lost = len(base.numbers.keys() - vocabulary.numbers.keys())
+        if lost > _NOTABLE_LOSS * len(base):
+            progress.note(
+                f"warning: {path}: lacks {lost:,} of the model's {len(base):,} descriptors, which will "
+                "never be suggested; is it only a part of MeSH?"
+            )
+    return vocabulary

@@ -1,5 +1,6 @@
 """The MeSH hierarchy. A descriptor may stand at several positions, or (Male, Female) at none."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from scipy.sparse import csr_array
 
 from meshtag.arrays import from_rows
 
+POSITION = re.compile(r"[A-Z]\d\d(\.\d{3})*")
 CATEGORIES = {
     "A": "Anatomy",
     "B": "Organisms",

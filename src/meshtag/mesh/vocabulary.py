@@ -12,7 +12,7 @@ import numpy as np
 
 from meshtag.arrays import Array
 from meshtag.errors import InputError
-from meshtag.mesh.tree import Tree
+from meshtag.mesh.tree import POSITION, Tree
 
 FILE_NAME = "vocabulary.json.gz"
 FORMAT_VERSION = 1
@@ -56,6 +56,10 @@ class Extras(msgspec.Struct, frozen=True):
     pubmed_count: int | None = None
 
 
+class _Version(msgspec.Struct):
+    format_version: int
+
+
 class _Columns(msgspec.Struct):
     """The stored form: by column, with lists joined by tabs, which loads ten times faster than records."""
 
@@ -74,14 +78,21 @@ class _Columns(msgspec.Struct):
         columns = (self.names, self.classes, self.tree_numbers, self.entry_terms, self.qualifier_set)
         if any(len(column) != len(self.uis) for column in columns):
             raise ValueError("its columns differ in length")
+        if not set(self.qualifier_set) <= set(range(len(self.qualifier_sets))):
+            raise ValueError("a descriptor names a set of qualifiers that is not there")
 
 
 def _split(joined: str) -> tuple[str, ...]:
     return tuple(joined.split("\t")) if joined else ()
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
+    """The form in which names are compared."""
     return " ".join(name.casefold().split())
+
+
+def _code(text: str) -> str:
+    return text.strip().strip(" <>").rpartition("/")[2].upper()
 
 
 class Vocabulary:
@@ -123,13 +134,14 @@ class Vocabulary:
     def load(cls, path: Path) -> Self:
         """Read what `save` wrote."""
         try:
-            columns = msgspec.json.decode(gzip.decompress(path.read_bytes()), type=_Columns)
-        except (OSError, EOFError, zlib.error, msgspec.DecodeError) as error:
+            content = gzip.decompress(path.read_bytes())
+            version = msgspec.json.decode(content, type=_Version).format_version
+            if version > FORMAT_VERSION:
+                raise InputError(path, f"vocabulary format {version} needs a newer meshtag")
+            return cls(msgspec.json.decode(content, type=_Columns))
+        except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeDecodeError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(path, f"not a readable vocabulary: {cause}") from error
-        if columns.format_version > FORMAT_VERSION:
-            raise InputError(path, f"vocabulary format {columns.format_version} needs a newer meshtag")
-        return cls(columns)
 
     def save(self, path: Path) -> None:
         path.write_bytes(gzip.compress(msgspec.json.encode(self._columns), mtime=0))
@@ -159,13 +171,18 @@ class Vocabulary:
     @cached_property
     def _by_name(self) -> dict[str, int]:
         entry_terms = enumerate(map(_split, self._columns.entry_terms))
-        by_term = {_fold(term): number for number, terms in entry_terms for term in terms}
-        return by_term | {_fold(name): number for number, name in enumerate(self.names)}
+        by_term = {fold(term): number for number, terms in entry_terms for term in terms}
+        return by_term | {fold(name): number for number, name in enumerate(self.names)}
 
     def resolve(self, text: str) -> int | None:
         """The descriptor with this UI, URI, name or entry term, in any letter case."""
-        number = self.numbers.get(text.strip(" <>").rpartition("/")[2].upper())
-        return self._by_name.get(_fold(text)) if number is None else number
+        number = self.numbers.get(_code(text))
+        return self._by_name.get(fold(text)) if number is None else number
+
+    def identify(self, text: str) -> int | None:
+        """The descriptor with this UI, URI or tree number, in any letter case."""
+        code = _code(text)
+        return self.tree.descriptor_at.get(code) if POSITION.fullmatch(code) else self.numbers.get(code)
 
     @cached_property
     def tree(self) -> Tree:
