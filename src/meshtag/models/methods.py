@@ -6,6 +6,7 @@ from meshtag.errors import needs_extra, unknown
 from meshtag.models.base import Model
 
 METHODS = {
+    "ariadne": "meshtag.models.ariadne:Ariadne",
     "dictionary": "meshtag.models.dictionary:Dictionary",
     "linear": "meshtag.models.linear:Linear",
     "neighbours": "meshtag.models.neighbours:Neighbours",
