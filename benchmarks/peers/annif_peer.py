@@ -1,6 +1,6 @@
 """Annif's ensemble of its `omikuji` (Bonsai) and `mllm` backends.
 
-python -m benchmarks.peers.annif_peer train FOLDER CORPUS --valid FILE --descriptors FILE
+python -m benchmarks.peers.annif_peer train FOLDER CORPUS --valid FILE --descriptors FILE [--borrow FOLDER]
 python -m benchmarks.peers.annif_peer index FOLDER INPUT OUTPUT [--limit N] [--jobs N]
 
 FOLDER is an ordinary Annif directory, with `projects.cfg` and `data/`.
@@ -8,7 +8,9 @@ FOLDER is an ordinary Annif directory, with `projects.cfg` and `data/`.
 
 import argparse
 import itertools
+import json
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -120,6 +122,25 @@ def best_mllm_weight(folder: Path, valid: list[Record]) -> float:
     return max((step / 20 for step in range(1, 20)), key=micro_f)
 
 
+def annif(folder: Path, *arguments: str) -> None:
+    environment = {**os.environ, "NLTK_DATA": str(folder / "nltk_data")}
+    subprocess.run(
+        [Path(sys.executable).with_name("annif"), *arguments], cwd=folder, env=environment, check=True
+    )
+
+
+def borrow_bonsai(folder: Path, lender: Path, records: list[Record]) -> None:
+    """Give Annif the Omikuji peer's trees and features: its own would differ only in their tokens."""
+    from benchmarks.peers.omikuji_peer import TFIDF
+
+    names = json.loads((lender / "names.json").read_text())
+    project = open_registry(folder).get_project("mesh-bonsai")
+    if [project.subjects.by_uri(URI + ui) for ui in names["uis"]] != list(range(len(names["uis"]))):
+        raise RuntimeError("Annif does not number its subjects as the trees do")
+    project.backend.create_vectorizer(map(text_of, records), {"vocabulary": names["terms"], **TFIDF})
+    shutil.copytree(lender / "trees", Path(project.datadir) / project.backend.MODEL_FILE)
+
+
 def train(args: argparse.Namespace) -> None:
     folder = args.folder.resolve()
     records, valid = list(read_records(args.corpus)), list(read_records(args.valid))
@@ -132,16 +153,18 @@ def train(args: argparse.Namespace) -> None:
     abstracts = (record["abstract"] for record in with_abstract)
     write_sentence_model(folder, itertools.islice(abstracts, PUNKT_RECORDS))
     write_skos(folder / "mesh.nt", list(read_records(args.descriptors)))
-    write_corpus(folder / "all.tsv", records)
     write_corpus(folder / "few.tsv", with_abstract[:MLLM_RECORDS])
-    for command in (
-        ["load-vocab", "mesh", "mesh.nt"],
-        ["train", "mesh-mllm", "few.tsv", f"--jobs={args.jobs}"],
-        ["train", "mesh-bonsai", "all.tsv", f"--jobs={args.jobs}"],
-    ):
-        annif = Path(sys.executable).with_name("annif")
-        environment = {**os.environ, "NLTK_DATA": str(folder / "nltk_data")}
-        subprocess.run([annif, *command], cwd=folder, env=environment, check=True)
+    # Annif keeps its subjects' numbers through an update, so this numbers them as the Omikuji peer does.
+    used = sorted({heading["ui"] for record in records for heading in record["headings"]})
+    (folder / "used.tsv").write_text("".join(f"<{URI}{ui}>\t{ui}\n" for ui in used))
+    annif(folder, "load-vocab", "--language=en", "mesh", "used.tsv")
+    annif(folder, "load-vocab", "mesh", "mesh.nt")
+    annif(folder, "train", "mesh-mllm", "few.tsv", f"--jobs={args.jobs}")
+    if args.borrow:
+        borrow_bonsai(folder, args.borrow, records)
+    else:
+        write_corpus(folder / "all.tsv", records)
+        annif(folder, "train", "mesh-bonsai", "all.tsv", f"--jobs={args.jobs}")
     configure(folder, best_mllm_weight(folder, valid))
 
 

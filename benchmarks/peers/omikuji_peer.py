@@ -1,6 +1,6 @@
 """Omikuji with the Bonsai settings, on TF-IDF word 1-2 grams.
 
-python -m benchmarks.peers.omikuji_peer train FOLDER CORPUS
+python -m benchmarks.peers.omikuji_peer train FOLDER CORPUS [--trees N]
 python -m benchmarks.peers.omikuji_peer index FOLDER INPUT OUTPUT [--limit N] [--jobs N]
 """
 
@@ -16,10 +16,7 @@ from benchmarks.peers.records import Record, prediction, read_records, text_of
 from benchmarks.peers.worker import Predictor, main
 
 MIN_DOCUMENT_FREQUENCY = 4
-
-
-def vectoriser(**options: object) -> TfidfVectorizer:
-    return TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32, **options)
+TFIDF = {"ngram_range": (1, 2), "sublinear_tf": True, "dtype": np.float32}
 
 
 def train(args: argparse.Namespace) -> None:
@@ -27,7 +24,7 @@ def train(args: argparse.Namespace) -> None:
     records = list(read_records(args.corpus))
     uis = sorted({heading["ui"] for record in records for heading in record["headings"]})
     label_of = {ui: label for label, ui in enumerate(uis)}
-    tfidf = vectoriser(min_df=MIN_DOCUMENT_FREQUENCY)
+    tfidf = TfidfVectorizer(min_df=MIN_DOCUMENT_FREQUENCY, **TFIDF)
     features = tfidf.fit_transform(map(text_of, records))
     features.sort_indices()
 
@@ -43,6 +40,7 @@ def train(args: argparse.Namespace) -> None:
     settings.cluster_balanced = False
     settings.cluster_k = 100
     settings.max_depth = 3
+    settings.n_trees = args.trees
     omikuji.Model.train_on_data(str(examples), settings, args.jobs).save(str(args.folder / "trees"))
     examples.unlink()
     np.save(args.folder / "idf.npy", tfidf.idf_)
@@ -52,7 +50,7 @@ def train(args: argparse.Namespace) -> None:
 
 def load(folder: Path, limit: int) -> Predictor:
     names = json.loads((folder / "names.json").read_text())
-    tfidf = vectoriser(vocabulary=names["terms"])
+    tfidf = TfidfVectorizer(vocabulary=names["terms"], **TFIDF)
     tfidf.idf_ = np.load(folder / "idf.npy")
     model = omikuji.Model.load(str(folder / "trees"))
 

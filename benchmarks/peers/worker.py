@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import json
 import multiprocessing
 import shutil
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from benchmarks.peers.records import Record, read_records, write_records
 Predictor = Callable[[list[Record]], list[Record]]
 
 BATCH_SIZE = 32  # Annif's own
-TRAINED = "trained"  # The file that marks a folder as complete.
+TRAINED = "trained"  # The file that marks a folder as complete, and says how it was trained.
 
 _predictor: Predictor
 
@@ -48,6 +49,8 @@ def main(train: Callable[[argparse.Namespace], None], load: Callable[[Path, int]
         command.add_argument("--jobs", type=int, default=1)
     training.add_argument("--valid", type=Path)
     training.add_argument("--descriptors", type=Path)
+    training.add_argument("--trees", type=int, default=3)
+    training.add_argument("--borrow", type=Path)
     indexing.add_argument("output", type=Path)
     indexing.add_argument("--limit", type=int, default=100)
     args = parser.parse_args()
@@ -59,4 +62,4 @@ def main(train: Callable[[argparse.Namespace], None], load: Callable[[Path, int]
         shutil.rmtree(args.folder)
     args.folder.mkdir(parents=True)
     train(args)
-    (args.folder / TRAINED).touch()
+    (args.folder / TRAINED).write_text(json.dumps({"trees": args.trees, "borrowed": bool(args.borrow)}))

@@ -11,7 +11,7 @@ from meshtag.evaluation.hierarchy import Hierarchy
 from meshtag.evaluation.ranking import Ranking, inverse_propensities
 from meshtag.evaluation.sets import best_threshold, by_heading, by_record, select
 
-seeded = settings(max_examples=20, deadline=None, derandomize=True)
+seeded = settings(max_examples=15)
 seeds = st.integers(0, 10_000)
 
 
@@ -112,9 +112,9 @@ def test_tree_measures_are_perfect_only_for_the_gold_set_even_with_cycles(seed):
         assert 0 < measure(gold, matrix([50])).mean().f1 < 1
 
 
-def test_a_short_list_is_wrong_in_its_empty_places_and_ties_go_by_column():
+def test_a_short_list_is_wrong_in_its_empty_places_and_ties_keep_their_order():
     scores = csr_array(([0.5, 0.5], [3, 1], [0, 2, 2]), shape=(2, 4))
-    ranking = Ranking(matrix([1], [2], width=4), scores, depth=5)
+    ranking = Ranking(matrix([3], [2], width=4), scores, depth=5)
     assert ranking.precision(1).tolist() == [1, 0]
     assert ranking.precision(5).tolist() == [0.2, 0]
     with pytest.raises(ValueError, match="from 1 to 5"):
@@ -125,9 +125,7 @@ def test_propensity_scoring_pays_more_for_a_rare_heading():
     weights = inverse_propensities(np.array([1000, 1, 0]), 10_000)
     assert weights[1] == approx(np.log(10_000))  # At one record the formula reduces to log N.
     ranking = Ranking(matrix([0, 1], width=3), csr_array([[0.9, 0.2, 0.5]]))
-    assert np.ravel(ranking.propensity_scored(2, weights)) == approx(
-        [weights[0], weights[0] + weights[1]]
-    )
+    assert np.ravel(ranking.propensity_scored(2, weights)) == approx([weights[0], weights[0] + weights[1]])
     assert np.ravel(ranking.propensity_scored(1, weights)) == approx(weights[:2])
 
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from meshtag.evaluation.sets import Floats, correct, entry_rows, ratio
+from meshtag.arrays import row_of_entries
+from meshtag.evaluation.sets import Floats, correct, ratio
 
 DEPTH = 100
 PROPENSITY_A = 0.55
@@ -22,9 +23,9 @@ def inverse_propensities(training_counts: NDArray[Any], training_records: int) -
 
 
 def _ranked(matrix: csr_array, keys: NDArray[Any], values: NDArray[Any], depth: int) -> Floats:
-    """Lay out one value per stored entry as records x depth, by falling key and then by column."""
-    rows = entry_rows(matrix)
-    order = np.lexsort((matrix.indices, -keys, rows))
+    """Lay out one value per stored entry as records x depth, by falling key."""
+    rows = row_of_entries(matrix)
+    order = np.lexsort((-keys, rows))
     ranks = np.arange(len(rows)) - matrix.indptr[rows]
     kept = ranks < depth
     table = np.zeros((matrix.shape[0], depth))
@@ -35,8 +36,8 @@ def _ranked(matrix: csr_array, keys: NDArray[Any], values: NDArray[Any], depth: 
 class Ranking:
     """Each record's first `depth` candidates, marked right or wrong.
 
-    Methods take a `k` from 1 to `depth` and give one value per record. Equal scores are ordered by
-    column, and a list shorter than `k` counts as wrong in its empty places.
+    Methods take a `k` from 1 to `depth` and give one value per record. Equal scores keep their stored
+    order, and a list shorter than `k` counts as wrong in its empty places.
     """
 
     def __init__(self, gold: csr_array, scores: csr_array, depth: int = DEPTH) -> None:

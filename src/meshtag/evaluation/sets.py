@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from meshtag.arrays import row_of_entries
+from meshtag.models import threshold as thresholds
+
 Floats = NDArray[np.float64]
 
 
@@ -115,28 +118,13 @@ def by_heading(gold: csr_array, predicted: csr_array) -> Counts:
     return _count(gold, predicted, axis=0)
 
 
-def entry_rows(matrix: csr_array) -> NDArray[np.int64]:
-    """The row of each stored entry."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-
-
 def correct(gold: csr_array, scores: csr_array) -> NDArray[np.bool_]:
     """Whether each stored entry of `scores` is a gold heading."""
-    width = scores.shape[1]
+    width = np.int64(scores.shape[1])
     rows, columns = gold.nonzero()
-    return np.isin(entry_rows(scores) * width + scores.indices, rows * np.int64(width) + columns)
-
-
-def threshold_curve(gold: csr_array, scores: csr_array) -> tuple[Floats, Counts]:
-    """Every distinct score, falling, with the total counts that it gives as the threshold."""
-    order = np.argsort(-scores.data)
-    falling = scores.data[order].astype(np.float64)
-    last = np.flatnonzero(np.diff(falling, append=-np.inf))
-    hits = np.cumsum(correct(gold, scores)[order])[last]
-    return falling[last], Counts(hits, last + 1, np.full(len(last), gold.count_nonzero()))
+    return np.isin(row_of_entries(scores) * width + scores.indices, rows * width + columns)
 
 
 def best_threshold(gold: csr_array, scores: csr_array) -> float:
-    """The one threshold that gives the highest micro-F; 0 if there are no candidates."""
-    thresholds, counts = threshold_curve(gold, scores)
-    return float(thresholds[np.argmax(counts.f1)]) if len(counts) else 0.0
+    """The one threshold that gives the highest micro-F."""
+    return thresholds.best_threshold(scores.data, correct(gold, scores), gold.count_nonzero())[0]

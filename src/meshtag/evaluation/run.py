@@ -1,0 +1,80 @@
+"""Evaluating a model or a predictions file against a file of indexed citations."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from meshtag.arrays import Array
+from meshtag.citation import Citation
+from meshtag.errors import InputError
+from meshtag.evaluation.comparison import Comparison, compare
+from meshtag.evaluation.predictions import Prediction, from_file, from_model
+from meshtag.evaluation.summary import Evaluation, Training
+from meshtag.formats import read
+from meshtag.indexer import Indexer
+from meshtag.mesh import BUNDLED_MODEL, Vocabulary, load_vocabulary
+from meshtag.models.storage import Manifest, StoredModel, load_arrays, read_manifest
+
+Warn = Callable[[str], None]
+
+
+def _gold(path: Path, warn: Warn) -> list[Citation]:
+    citations = [replace(citation, original=None) for citation in read(path)]
+    bare = sum(not citation.headings for citation in citations)
+    if bare == len(citations):
+        raise InputError(path, "no record has MeSH headings to compare with")
+    if bare:
+        warn(f"{path}: left out {bare:,} of {len(citations):,} records, which have no headings")
+    return citations
+
+
+def _training(manifest: Manifest, vocabulary: Vocabulary, counts: Array) -> Training:
+    return Training(manifest.trained_on.records, dict(zip(vocabulary.uis, counts.tolist(), strict=True)))
+
+
+def _commonest_qualifiers(stored: StoredModel) -> dict[str, str]:
+    """By UI; empty for a model that learned no qualifiers."""
+    numbers = getattr(stored.model, "commonest_qualifiers", list)()
+    vocabulary = stored.vocabulary
+    return {vocabulary.uis[d]: vocabulary.qualifiers[q] for d, q in enumerate(numbers) if q >= 0}
+
+
+def _compare(
+    predictions: Iterable[Prediction], vocabulary: Vocabulary, qualifiers: Mapping[str, str], warn: Warn
+) -> Comparison:
+    comparison = compare(predictions, vocabulary, qualifiers)
+    if unknown := comparison.uis[len(vocabulary) :]:
+        warn(
+            f"{len(unknown):,} headings are not in the vocabulary (such as {'; '.join(unknown[:3])}); "
+            "they are scored, with no place in the tree"
+        )
+    return comparison
+
+
+def evaluate_model(
+    path: Path, indexer: Indexer, *, threshold: float | None = None, jobs: int = 1, warn: Warn
+) -> Evaluation:
+    """Index the citations of `path` and score the result."""
+    stored = indexer.stored
+    predictions = from_model(indexer, [c for c in _gold(path, warn) if c.headings], threshold, jobs)
+    return Evaluation(
+        _compare(predictions, indexer.vocabulary, _commonest_qualifiers(stored), warn),
+        indexer.vocabulary,
+        _training(stored.manifest, stored.vocabulary, stored.counts),
+        indexer.threshold if threshold is None else threshold,
+    )
+
+
+def evaluate_predictions(
+    path: Path, predictions: Path, *, mesh: Path | None = None, threshold: float = 0, warn: Warn
+) -> Evaluation:
+    """Score a predictions file. It says nothing of training, so frequencies are the bundled model's."""
+    bundled = load_vocabulary()
+    vocabulary = load_vocabulary(mesh) if mesh else bundled
+    return Evaluation(
+        _compare(from_file(predictions, _gold(path, warn), threshold, warn), vocabulary, {}, warn),
+        vocabulary,
+        _training(read_manifest(BUNDLED_MODEL), bundled, load_arrays(BUNDLED_MODEL, "counts")["counts"]),
+        threshold,
+    )
