@@ -62,9 +62,21 @@ def top_columns(dense: Array, k: int) -> tuple[Array, Array]:
 
 
 def ranked_entries(matrix: csr_array) -> tuple[Array, Array]:
-    """The order that puts each row's entries largest first (ties by column), and the ranks in that order."""
+    """The order that puts each row's entries largest first, and the ranks in that order.
+
+    Values are compared as float32. Equal ones keep the order in which they are stored.
+    """
     rows = row_of_entries(matrix)
-    return np.lexsort((matrix.indices, -matrix.data, rows)), np.arange(matrix.nnz) - matrix.indptr[rows]
+    ranks = np.arange(matrix.nnz) - matrix.indptr[rows]
+    bits = matrix.data.astype(np.float32).view(np.int32)
+    falling = np.where(bits < 0, bits, bits ^ 0x7FFFFFFF).view(np.uint32).astype(np.uint64)
+    rank_bits = int(ranks.max(initial=0)).bit_length()
+    if matrix.shape[0].bit_length() + rank_bits > 32:
+        return np.lexsort((falling, rows)), ranks
+    # One sort of packed integers is ten times as fast as `lexsort`.
+    packed = (rows.astype(np.uint64) << np.uint64(32) | falling) << np.uint64(rank_bits) | ranks.view(np.uint64)
+    packed.sort()
+    return matrix.indptr[rows] + (packed.view(np.int64) & (1 << rank_bits) - 1), ranks
 
 
 def top_entries(matrix: csr_array, k: int) -> csr_array:
@@ -87,3 +99,17 @@ def values_at(matrix: csr_array, places: csr_array) -> Array:
     if not places.nnz:
         return np.zeros(0, matrix.dtype)
     return np.asarray(matrix[row_of_entries(places), places.indices]).ravel()
+
+
+def find_sorted(table: Array, sought: Array) -> tuple[Array, Array]:
+    """Where each sought value stands in a sorted table, and whether it is there."""
+    if not len(table):
+        return np.zeros(sought.shape, np.int64), np.zeros(sought.shape, bool)
+    places = np.minimum(np.searchsorted(table, sought), len(table) - 1)
+    return places, table[places] == sought
+
+
+def padded(array: Array, length: int, value: float = 0) -> Array:
+    """`array` with rows of `value` added, up to `length`."""
+    extra = np.full((length - len(array), *array.shape[1:]), value, array.dtype)
+    return np.concatenate([array, extra])

@@ -3,14 +3,31 @@
 from collections.abc import Sequence
 
 from meshtag.citation import Citation
+from meshtag.text.features import Counts
+from meshtag.text.tokens import Tokens
 
 
 class Batch:
     """Titles and abstracts, and nothing else of the records. Models share what is derived from them."""
 
-    def __init__(self, citations: Sequence[Citation]) -> None:
+    def __init__(self, citations: Sequence[Citation], tokens: Tokens | None = None) -> None:
         self.titles = [citation.title for citation in citations]
         self.abstracts = [citation.abstract for citation in citations]
+        # Not `cached_property`: before Python 3.12 its one lock makes all threads take turns.
+        self._tokens = tokens
+        self._counts: Counts | None = None
 
     def __len__(self) -> int:
         return len(self.titles)
+
+    @property
+    def tokens(self) -> Tokens:
+        if self._tokens is None:
+            self._tokens = Tokens.of_records(self.titles, self.abstracts)
+        return self._tokens
+
+    @property
+    def counts(self) -> Counts:
+        if self._counts is None:
+            self._counts = Counts.of(self.tokens)
+        return self._counts

@@ -30,6 +30,7 @@ _BRITISH = re.compile(
     r"|(?P<ulf>ulph)|(?P<l>(?<=[a-z]{3}e)ll(?=(ing|ed)$))|(?P<leuk>leuc(?=[oe]))|(?P<gram>gramme)"
     r"|(?P<aging>^ageing)|(?P<log>(?<=[ao])logue)|(?P<ense>(?<=^...)ence(?=s?$))|(?P<inum>inium$)"
 )
+_MAYBE_BRITISH = re.compile(r"ae|oe|our|[iy]s[eia]|[tb]re|ulph|ell[ie]|leuc|mme|agei|gue|ence|inium")
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """children:child women:woman men:man mice:mouse feet:foot teeth:tooth geese:goose lice:louse
@@ -68,13 +69,15 @@ def singular(piece: str) -> str:
         return _IRREGULAR[piece]
     if piece.endswith(("s", "ae")) and piece not in STOP_WORDS:
         for ending, replacement in _PLURALS:
-            if found := ending.search(piece):
+            if found := ending.search(piece, max(0, len(piece) - 3)):
                 return piece[: found.start()] + replacement
     return piece
 
 
 def american(piece: str) -> str:
-    return piece if piece in STOP_WORDS else _BRITISH.sub(lambda found: found.lastgroup or "", piece)
+    if piece in STOP_WORDS or not _MAYBE_BRITISH.search(piece):
+        return piece
+    return _BRITISH.sub(lambda found: found.lastgroup or "", piece)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,0 +1,121 @@
+"""Terms whose words stand apart in the text, as "kidney" and "neoplasms" might."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from meshtag.arrays import Array, find_sorted, ranges
+from meshtag.models.witness import Candidates, Features
+from meshtag.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from meshtag.models.prepared import Prepared
+
+_WIDTH = 4  # the rarest stems of a term that count
+_IN_TEXT, _IN_TITLE = 1, 2
+
+
+class Apart(NamedTuple):
+    complete: csr_array  # above 0 where a record has all the stems of one of a descriptor's terms
+    describe: Callable[[Candidates], Features]
+
+
+@dataclass(frozen=True)
+class ScatteredTerms:
+    """Terms as sets of stems. Stem 0 is padding, which every text has and which weighs nothing."""
+
+    stems: Array  # sorted hashes
+    rarity: Array  # of each stem, uint8
+    terms: Array  # (terms, _WIDTH) stems, rarest first; sorted by that stem
+    owners: Array  # each term's descriptor
+    names: Array  # each descriptor's name among the terms, or -1
+
+    @classmethod
+    def of(cls, terms: list[tuple[str, int]], corpus: "Prepared", descriptors: int) -> Self:
+        tokens = Tokens.of_terms(term for term, _ in terms)
+        owners = np.array([number for _, number in terms])
+        is_name = np.diff(owners, prepend=-1) != 0
+        row, stem = tokens.row[tokens.content], tokens.stem[tokens.content]
+        lengths = np.bincount(row, minlength=len(terms))
+        wanted = is_name | ((lengths > 1) & (lengths <= _WIDTH))
+        row, stem = row[wanted[row]], stem[wanted[row]]
+        stems = np.union1d(stem, np.zeros(1, np.uint32))
+        records = np.zeros(len(stems))
+        for shard in corpus.heaviest(200_000).shards():
+            records += (_presence(stems, shard.tokens) > 0).sum(axis=0)
+        rarity = np.round(16 * np.log((records[0] + 2) / (records + 1))).astype(np.uint8)
+        rarity[0] = 0
+
+        row, number = np.divmod(np.unique(row.astype(np.int64) * len(stems) + np.searchsorted(stems, stem)), len(stems))
+        order = np.lexsort((-rarity[number].astype(int), row))
+        row, number = row[order], number[order]
+        rank = np.arange(len(row)) - np.searchsorted(row, row)
+        table = np.zeros((len(terms), _WIDTH + 1), np.int64)
+        table[row[rank < _WIDTH], rank[rank < _WIDTH]] = number[rank < _WIDTH]
+        table[:, _WIDTH] = owners
+        distinct, places = np.unique(table[wanted], axis=0, return_inverse=True)
+        names = np.full(descriptors, -1, np.int32)
+        names[owners[is_name]] = places.ravel()[is_name[wanted]]
+        narrow = distinct.astype(np.min_scalar_type(distinct.max(initial=0)))
+        return cls(stems, rarity, narrow[:, :_WIDTH].copy(), narrow[:, _WIDTH].copy(), names)
+
+    def find(self, tokens: Tokens) -> Apart:
+        presence = _presence(self.stems, tokens)
+        # Only the terms whose rarest stem is in the text are looked at.
+        rows, stems = np.divmod(np.flatnonzero(presence.view(bool)), len(self.stems))
+        rows, stems = rows[stems > 0], stems[stems > 0]
+        first, count = self._starts[stems], self._starts[stems + 1] - self._starts[stems]
+        rows, terms = np.repeat(rows, count), ranges(first, count)
+        met = presence.take(rows * len(self.stems) + self._columns[:, terms]).min(axis=0)
+        rows, terms, met = rows[met > 0], terms[met > 0], met[met > 0]
+        rarity = self.rarity[self._columns[:, terms]].sum(axis=0, dtype=np.float32) / 256
+        complete = csr_array((rarity * met, (rows, self.owners[terms])), (len(tokens), len(self.names)))
+        np.tanh(complete.data, out=complete.data)
+
+        def describe(candidates: Candidates) -> Features:
+            names = self.names[candidates.descriptors]
+            stems = self._columns[:, names] * (names >= 0)
+            weights = self.rarity[stems].astype(np.float32)
+            seen, total = presence.take(candidates.rows * len(self.stems) + stems), weights.sum(axis=0) + 1
+            cells = candidates.cells(rows, self.owners[terms])
+            return {
+                "name_in_text": (weights * (seen > 0)).sum(axis=0) / total,
+                "name_in_title": (weights * (seen == _IN_TITLE)).sum(axis=0) / total,
+                "name_rarity": np.log(total),
+                "name_words": (stems > 0).sum(axis=0),
+                "scattered": candidates.most(cells, met),
+                "scattered_rarity": candidates.most(cells, rarity),
+            }
+
+        return Apart(complete, describe)
+
+    @cached_property
+    def _columns(self) -> Array:
+        return self.terms.T.astype(np.int32)
+
+    @cached_property
+    def _starts(self) -> Array:
+        return np.searchsorted(self.terms[:, 0], np.arange(len(self.stems) + 1))
+
+    def arrays(self) -> dict[str, Array]:
+        return {f"scattered.{field.name}": getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        return cls(*(arrays[f"scattered.{field.name}"] for field in fields(cls)))
+
+
+def _presence(stems: Array, tokens: Tokens) -> Array:
+    """Records by stems: 0, _IN_TEXT or _IN_TITLE."""
+    content = tokens.content[np.argsort(tokens.stem[tokens.content])]
+    numbers, known = find_sorted(stems, tokens.stem[content])
+    presence = np.zeros((len(tokens), len(stems)), np.uint8)
+    presence[tokens.row[content[known]], numbers[known]] = _IN_TEXT
+    known &= tokens.in_title[content]
+    presence[tokens.row[content[known]], numbers[known]] = _IN_TITLE
+    presence[:, 0] = _IN_TITLE
+    return presence

@@ -1,0 +1,94 @@
+"""Fitting and pruning the weights of many labels."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, vstack
+
+from meshtag.arrays import Array, row_of_entries
+from meshtag.models.base import Task
+from meshtag.models.linear.model import NEVER, Classifiers, LinearOptions
+from meshtag.models.linear.solver import Sparse, fit_labels
+from meshtag.models.postings import Postings
+from meshtag.models.prepared import Prepared
+from meshtag.text.features import FeatureSpace
+
+_FLOOR = 0.02  # the solver drops smaller weights at once
+_SHARD = 128  # labels in one call of the solver
+_BYTES_A_RECORD = 5000  # its vector by row and by column, and the copies made while building them
+
+
+def fit_classifiers(
+    task: Task,
+    corpus: Prepared,
+    space: FeatureSpace,
+    labels_of: Callable[[Prepared], csr_array],
+    options: LinearOptions,
+    description: str,
+) -> Classifiers:
+    """Fit a classifier for each column of `labels_of(corpus)`.
+
+    A corpus too large for the memory budget is fitted in parts. A label then gets the mean of its classifiers
+    from the parts in which it occurs.
+    """
+    parts = corpus.parts(max(1, int(options.memory_gb * 1e9 / _BYTES_A_RECORD)))
+    weights, biases, fits, mean = 0, np.zeros(1), np.zeros(1), np.zeros(1)
+    for part in parts:
+        vectors, labels = part.vectors(space), labels_of(part)
+        mean = vectors.sum(axis=0, dtype=np.float64) / len(part)
+        present = labels.sum(axis=0) > 0
+        costs = (part.weights[part.chosen] * options.cost).astype(np.float32)
+        blocks: list[csr_array] = []
+        own = np.zeros(0)
+        with task.progress.task(description, labels.shape[1]) as advance:
+            for block, block_biases in _solved(vectors, labels, costs, options.seed, task.jobs):
+                blocks.append(block)
+                own = np.append(own, block_biases)
+                if sum(block.nnz for block in blocks) > 4 * options.weights:
+                    blocks = [_prune(vstack(blocks, format="csr"), own, mean, options.weights)]
+                advance(len(block_biases))
+        weights = vstack(blocks, format="csr") + weights
+        biases, fits = biases + own * present, fits + present
+    shares = 1 / np.maximum(fits, 1)
+    biases = np.where(fits > 0, biases * shares, NEVER)
+    pruned = _prune((diags_array(shares) @ weights).tocsr(), biases, mean, options.weights)
+    return Classifiers(Postings.of(pruned.T.tocsr()), biases.astype(np.float16).astype(np.float32))
+
+
+def _prune(weights: csr_array, biases: Array, mean: Array, count: int) -> csr_array:
+    """Keep the `count` largest weights, and add to `biases` what the others gave to the mean record."""
+    if weights.nnz > count:
+        sizes = np.abs(weights.data)
+        dropped = sizes < np.partition(sizes, -count)[-count]
+        effects = weights.data[dropped] * mean[weights.indices[dropped]]
+        biases += np.bincount(row_of_entries(weights)[dropped], effects, len(biases))
+        weights.data[dropped] = 0
+        weights.eliminate_zeros()
+    return weights.copy()
+
+
+def _unsigned(matrix: csr_array) -> Sparse:
+    """Unsigned indices spare the compiled loops a check for negative ones."""
+    indices = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+    return matrix.indptr.astype(np.uint64), indices, matrix.data
+
+
+def _solved(
+    vectors: csr_array, labels: csr_array, costs: Array, seed: int, jobs: int
+) -> Iterator[tuple[csr_array, Array]]:
+    """The weights (labels by features) and biases of one shard of labels after another."""
+    rows, columns = _unsigned(vectors), _unsigned(vectors.T.tocsr())
+    positives = _unsigned(labels.T.tocsr())[:2]
+
+    def solve(first: int) -> tuple[csr_array, Array]:
+        shard = np.arange(first, min(first + _SHARD, labels.shape[1]))
+        lengths, features, values, biases = fit_labels(rows, columns, positives, shard, costs, _FLOOR, seed)
+        indptr = np.append(0, np.cumsum(lengths)).astype(np.int32)
+        return csr_array((values, features.view(np.int32), indptr), (len(shard), vectors.shape[1])), biases
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield from pool.map(solve, range(0, labels.shape[1], _SHARD))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,136 @@
+"""Finding MeSH terms in text.
+
+A term is stored only as two hashes. The exact one covers its words in order; the loose one covers its stems
+in any order without stop words, so "cancers of the breast" finds "Breast Cancer".
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from meshtag.arrays import Array, ranges
+from meshtag.text.tokens import CAPITALS, STOP, Tokens
+
+LONGEST = 8  # tokens in a term
+_LOOSE_LONGEST = 6
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+# An entry is 64 bits: the term's hash, a bit that is set for loose terms, and the descriptor's number.
+_DESCRIPTOR = np.uint64((1 << 17) - 1)
+_LOOSE = np.uint64(1 << 17)
+_HASH = ~(_DESCRIPTOR | _LOOSE)
+_SIEVE_SHIFT = np.uint64(42)
+_ASIDE = re.compile(r" \([^()]*\)$| as Topic$")
+
+
+def spellings(term: str) -> Iterator[str]:
+    """A term as authors write it: "Leukemia, Myeloid, Acute" is also "Acute Myeloid Leukemia"."""
+    for form in dict.fromkeys([term, _ASIDE.sub("", term)]):
+        parts = form.split(", ")
+        # Inverted, a name is loose evidence at best: "Rats, Male" is not how a sentence says it.
+        yield form if " and " in form else " ".join(reversed(parts))
+
+
+def _mixed(hashes: Array) -> Array:
+    spread = hashes.astype(np.uint64) * _STEP
+    mixed: Array = (spread ^ spread >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+    return mixed
+
+
+def _phrases(tokens: Tokens) -> Iterator[tuple[Array, Array, int, np.uint64]]:
+    """For each kind and length: the hash of the phrase that starts at each of some places."""
+    everywhere = np.arange(len(tokens.table))
+    words = _mixed(tokens.word)
+    # A lone word in capitals (CAT, AIDS) is another term than the word in small letters.
+    yield np.where(tokens.flags & CAPITALS, ~words, words), everywhere, 1, np.uint64(0)
+    hashes = words
+    for length in range(2, LONGEST + 1):
+        hashes = hashes[:-1] * _STEP + words[length - 1 :]
+        yield hashes, everywhere, length, np.uint64(0)
+    hashes = stems = _mixed(tokens.stem[tokens.content]) * _STEP
+    for length in range(1, _LOOSE_LONGEST + 1):
+        yield hashes, tokens.content, length, _LOOSE
+        hashes = hashes[:-1] + stems[length:]
+
+
+def entries(terms: Iterable[tuple[str, int]]) -> tuple[Array, Array]:
+    """The entries for (term, descriptor) pairs, and the pair that each came from."""
+    listed = list(terms)
+    tokens = Tokens.of_terms(term for term, _ in listed)
+    descriptors = np.array([descriptor for _, descriptor in listed], np.uint64)
+    # Without its stop words "Vitamin A" would be any vitamin, so a term that ends in one has no loose form.
+    last_flags = np.append(tokens.flags, 0)[tokens.bounds[1::2] - 1]
+    strict = last_flags & (STOP | CAPITALS) == STOP
+    found, origins = [], []
+    for hashes, places, length, kind in _phrases(tokens):
+        bounds = np.searchsorted(places, tokens.bounds[::2])
+        whole = np.flatnonzero((np.diff(bounds) == length) & ~(strict & (bool(kind) or length == 1)))
+        found.append(hashes[bounds[whole]] & _HASH | kind | descriptors[whole])
+        origins.append(whole)
+    return np.concatenate(found), np.concatenate(origins)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Places where a term stands; `start` and `end` count the tokens of the whole batch."""
+
+    row: Array
+    descriptor: Array
+    entry: Array
+    start: Array
+    end: Array
+    loose: Array
+    covered: Array  # whether a longer exact term holds these words
+
+    def groups(self) -> Array:
+        """The first mention of each descriptor in each record."""
+        return np.flatnonzero(np.diff(self.row, prepend=-1) | np.diff(self.descriptor, prepend=-1))
+
+
+class TermIndex:
+    """Sorted, distinct entries, and the search for them."""
+
+    def __init__(self, entries: Array) -> None:
+        self.entries = entries
+        self.descriptors = (entries & _DESCRIPTOR).astype(np.int32)
+        self._hashes = entries & ~_DESCRIPTOR
+        self._sieve = np.zeros(1 << (64 - int(_SIEVE_SHIFT)), bool)  # spares most phrases the binary search
+        self._sieve[entries >> _SIEVE_SHIFT] = True
+
+    def find(self, tokens: Tokens) -> Mentions:
+        """All mentions, by record and descriptor, first to last. Loose ones count where no exact one does."""
+        phrases = []
+        for hashes, places, length, kind in _phrases(tokens):
+            at = np.flatnonzero(self._sieve[(hashes >> _SIEVE_SHIFT).view(np.int64)])
+            phrases.append((hashes[at] & _HASH | kind, places[at], places[at + length - 1] + 1))
+        sought, start, end = map(np.concatenate, zip(*phrases, strict=True))
+        order = np.argsort(sought)  # a binary search for sorted values stays in the cache
+        first = np.searchsorted(self._hashes, sought[order])
+        count = np.searchsorted(self._hashes, sought[order], "right") - first
+        entry, phrase = ranges(first, count), np.repeat(order, count)
+        start, end, loose = start[phrase], end[phrase], sought[phrase] & _LOOSE != 0
+        covered = _covered(start, end, ~loose, len(tokens.table))
+
+        pair = tokens.row[start].astype(np.int64) << 17 | self.descriptors[entry]
+        offset = np.minimum(start - tokens.bounds[2 * tokens.row[start]], (1 << 22) - 1)
+        order = np.argsort(((pair << 1 | loose) << 22 | offset) << 6 | 63 - np.minimum(end - start, 63))
+        pair, kind = pair[order], loose[order]
+        is_first = np.append(True, pair[1:] != pair[:-1])[: len(pair)]
+        kept = order[kind == kind[is_first][np.cumsum(is_first) - 1]]
+        return Mentions(
+            tokens.row[start[kept]],
+            self.descriptors[entry[kept]],
+            entry[kept],
+            start[kept],
+            end[kept],
+            loose[kept],
+            covered[kept],
+        )
+
+
+def _covered(start: Array, end: Array, covering: Array, tokens: int) -> Array:
+    reach = np.zeros(tokens + 1, np.int64)  # the furthest end of a covering term that starts at each place
+    np.maximum.at(reach, start[covering] + 1, end[covering])
+    covered: Array = (reach[start + 1] > end) | (np.maximum.accumulate(reach)[start] >= end)
+    return covered
