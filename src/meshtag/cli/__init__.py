@@ -16,7 +16,9 @@ COMMANDS = [
     "index",
     "evaluate",
     "train",
+    "experiment",
     "mesh",
+    "serve",
 ]
 
 

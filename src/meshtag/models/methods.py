@@ -8,9 +8,15 @@ from meshtag.models.base import Model
 METHODS = {
     "ariadne": "meshtag.models.ariadne:Ariadne",
     "dictionary": "meshtag.models.dictionary:Dictionary",
+    "frequency": "meshtag.models.frequency:Frequency",
+    "hgcn4mesh": "meshtag.neural.hgcn4mesh:Hgcn4Mesh",
+    "hxml-cnn": "meshtag.neural.hxml_cnn:HxmlCnn",
     "linear": "meshtag.models.linear:Linear",
     "neighbours": "meshtag.models.neighbours:Neighbours",
+    "embedding": "meshtag.models.embedding:Embedding",
     "stack": "meshtag.models.stack:Stack",
+    "textcnn": "meshtag.neural.textcnn:TextCnn",
+    "xml-cnn": "meshtag.neural.xml_cnn:XmlCnn",
 }
 
 

@@ -136,7 +136,7 @@ def _check_budget(terms: int, options: SpaceOptions) -> None:
     if needed > options.memory_gb:
         raise UsageError(
             f"{terms:,} words and headings in {options.dimensions} dimensions do not fit in "
-            f"memory_gb={options.memory_gb:g}; set memory_gb={needed * 1.05:.2g}, or lower words or dimensions"
+            f"memory_gb={options.memory_gb:g}; set memory_gb={needed * 1.05:.2g}, or fewer dimensions"
         )
 
 
@@ -208,7 +208,7 @@ def without_average(vectors: Array) -> tuple[Array, Array]:
 
 
 def whitened(vectors: Array, importance: Array, strength: float) -> Array:
-    """Unit vectors whose spread, weighted by `importance`, is the same in every direction at strength 1."""
+    """Shrink each principal axis by its spread ** `strength`, then bring the rows back to length 1."""
     spreads, axes = np.linalg.eigh((vectors.T @ (vectors * importance[:, None])).astype(np.float64))
     real = spreads > _NOISE * spreads.max()
     axes = axes[:, real]

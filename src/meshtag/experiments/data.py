@@ -1,0 +1,69 @@
+"""The three files of an experiment, and the training records that a recipe chooses from them."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from meshtag.citation import Citation
+from meshtag.corpus.filters import Selection, sampled, selected, with_headings
+from meshtag.corpus.labelled import Files, Labelled
+from meshtag.corpus.statistics import Statistics
+from meshtag.errors import InputError, UsageError
+from meshtag.experiments.recipe import Data
+from meshtag.mesh import Vocabulary
+
+DEFAULT_FOLDERS = (Path("corpus"), Path("../shared/corpus"))
+_LAST_YEAR = 9999
+
+
+def find_file(folder: Path | None, part: str) -> Path:
+    """The corpus file `part` (train, valid or test) of a folder, named as `corpus split` names it."""
+    folders = [folder] if folder else DEFAULT_FOLDERS
+    place = next((place for place in folders if place.is_dir()), folders[0])
+    for path in (place / f"{part}.jsonl.gz", place / f"{part}.jsonl"):
+        if path.is_file():
+            return path
+    if folder:
+        raise InputError(folder, f"holds neither {part}.jsonl nor {part}.jsonl.gz")
+    raise UsageError(f"no {part} file: name a folder with --data, or the file with --{part}")
+
+
+class Source:
+    """A file's indexed citations, and a digest of its content."""
+
+    def __init__(self, path: Path, vocabulary: Vocabulary) -> None:
+        self.path = path
+        self.citations = Labelled(Files([path]), vocabulary)
+        with path.open("rb") as stream:
+            self.digest = hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The training records that `data` describes."""
+
+    source: Source
+    data: Data
+
+    @cached_property
+    def citations(self) -> Iterable[Citation]:
+        data = self.data
+        years = None if data.since is None else range(data.since, _LAST_YEAR)
+        chosen = selected(self.source.citations, Selection(years, require_abstract=data.require_abstract))
+        return chosen if data.records is None else sampled(chosen, data.records, data.seed)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return Statistics.of(self.citations)
+
+    def training(self, *, without_head: bool) -> Iterable[Citation]:
+        uis = self.statistics.on_at_least(self.data.min_records)
+        if without_head:
+            uis -= self.statistics.head
+        if not uis:
+            raise InputError(
+                self.source.path, "no record with a heading is left by the recipe's data settings"
+            )
+        return with_headings(self.citations, uis)
