@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from meshtag.mesh.vocabulary import Descriptor, fold
+from meshtag.mesh.vocabulary import MALE_OR_FEMALE, Descriptor, fold
 
 KINDS = ("new", "renamed", "deleted", "moved")
 
@@ -30,6 +30,10 @@ class Change(Struct, frozen=True):
         return "\t".join([self.kind, self.ui, self.new_name or self.old_name, " ".join(particulars)])
 
 
+def _have_uis(old: Sequence[Descriptor], new: Sequence[Descriptor]) -> bool:
+    return all(record.ui for record in (*old, *new))
+
+
 def pair(old: Sequence[Descriptor], new: Sequence[Descriptor]) -> dict[int, int]:
     """The place in `old` of each record of `new` that is there.
 
@@ -37,7 +41,7 @@ def pair(old: Sequence[Descriptor], new: Sequence[Descriptor]) -> dict[int, int]
     then by tree number, then by entry term.
     """
     keys: list[Callable[[Descriptor], Iterable[str]]] = [lambda record: [record.ui]]
-    if not all(record.ui for record in (*old, *new)):
+    if not _have_uis(old, new):
         keys = [
             lambda record: [fold(record.name)],
             lambda record: record.tree_numbers,
@@ -57,6 +61,8 @@ def pair(old: Sequence[Descriptor], new: Sequence[Descriptor]) -> dict[int, int]
 
 def compare(old: Sequence[Descriptor], new: Sequence[Descriptor]) -> list[Change]:
     """The changes from `old` to `new`, in the order of `KINDS` and then by name."""
+    if not _have_uis(old, new):  # a tree file cannot list Male and Female
+        old, new = ([r for r in side if r.descriptor_class != MALE_OR_FEMALE] for side in (old, new))
     pairs = pair(old, new)
     kept = set(pairs.values())
     changes = [Change("deleted", was.ui, was.name) for place, was in enumerate(old) if place not in kept]

@@ -11,7 +11,7 @@ from meshtag.mesh.changes import apply, pair, renamed
 from meshtag.mesh.nlm_files import Release, read_tree, read_xml
 from meshtag.mesh.opening import Kind, kind_of, year_in
 from meshtag.mesh.tables import read_changes, read_lines
-from meshtag.mesh.vocabulary import FILE_NAME, Descriptor, Extras, Vocabulary, fold
+from meshtag.mesh.vocabulary import FILE_NAME, MALE_OR_FEMALE, Descriptor, Extras, Vocabulary, fold
 from meshtag.progress import Progress
 
 _NAMES = {
@@ -57,9 +57,8 @@ def complete(release: Release, path: Path, base: Callable[[], Vocabulary], progr
         for number, place in pairs.items()
         for found in [release.records[number]]
     }
-    # Male and Female are in no tree file.
-    kept = (updated.get(n, old) for n, old in enumerate(known) if n in updated or old.descriptor_class == 3)
-    return Vocabulary.of(kept, release.year)
+    updated |= {place: old for place, old in enumerate(known) if old.descriptor_class == MALE_OR_FEMALE}
+    return Vocabulary.of((updated[place] for place in sorted(updated)), release.year)
 
 
 def _stored(vocabulary: Vocabulary) -> Release:

@@ -41,6 +41,10 @@ def _plain(text: str) -> bytes:
     return re.sub(r"[^\x00-\x7f]", _spelt, text).encode().translate(_TO_SPACE)
 
 
+def _means_neoplasm(word: bytes) -> bool:
+    return len(word) > 3 and any(other.startswith(word) for other in _NEOPLASMS)
+
+
 class Search:
     """Searches a vocabulary's names and entry terms. Several threads may share it.
 
@@ -90,7 +94,7 @@ class Search:
         places = [self._beginning(word) for word in words]
         whole = [found[self._lengths[found] == len(word)] for word, found in zip(words, places, strict=True)]
         for n, word in enumerate(words):
-            if len(word) > 3 and any(other.startswith(word) for other in _NEOPLASMS):
+            if _means_neoplasm(word):
                 neoplasms = self._beginning(b"neoplasm")
                 places[n], whole[n] = np.union1d(places[n], neoplasms), np.union1d(whole[n], neoplasms)
         matching = allowed & (self._count(places) == len(words))
@@ -121,7 +125,10 @@ class Search:
 
         slips = min(len(word) // 4, 2)
         near = process.extract(word, self._words, scorer=distance.OSA.distance, score_cutoff=slips, limit=4)
-        places = [(self._beginning(other), len(other)) for other, _, _ in near]
+        others = [other for other, _, _ in near]
+        if any(map(_means_neoplasm, others)):
+            others += [b"neoplasm", b"neoplasms"]
+        places = [(self._beginning(other), len(other)) for other in others]
         return np.concatenate([np.zeros(0, np.int64), *(p[self._lengths[p] == size] for p, size in places)])
 
     @cached_property

@@ -18,6 +18,7 @@ FILE_NAME = "vocabulary.json.gz"
 FORMAT_VERSION = 1
 URI_PREFIX = "http://id.nlm.nih.gov/mesh/"
 PUBLICATION_TYPE = 2  # the descriptor class whose members are not subject headings
+MALE_OR_FEMALE = 3  # the class whose members have no tree number
 
 CHECK_TAGS = {
     "D006801": "Humans",

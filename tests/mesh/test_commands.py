@@ -1,0 +1,83 @@
+import json
+
+import pytest
+from msgspec.structs import replace
+
+from meshtag.mesh import Descriptor
+from tests.mesh.files import descriptor_xml, qualifier_xml, tree_file
+from tests.toy import DESCRIPTORS
+
+EDITS = {"Anemia": {"name": "Anemias"}, "Metformin": {"tree_numbers": ("D02.079",)}}
+NEXT_YEAR = [replace(d, **EDITS.get(d.name, {})) for d in DESCRIPTORS if d.name != "Malaria"]
+NEXT_YEAR.append(Descriptor("D000099001", "Lacrosse", ("I03.450",)))
+
+
+@pytest.fixture
+def mesh(tmp_path):
+    (tmp_path / "desc2024.xml").write_bytes(descriptor_xml(DESCRIPTORS))
+    return tmp_path / "desc2024.xml"
+
+
+@pytest.mark.parametrize("words", [["D008171"], ["lung", "diseases"], ["Pulmonary Disease"], ["c08.381"]])
+def test_show(run, mesh, words):
+    shown = run("mesh", "show", *words, "--mesh", mesh).stdout
+    assert shown.startswith("Lung Diseases (D008171, MeSH 2024)\n")
+    assert "C08.381  Diseases > Respiratory Tract Diseases\n" in shown
+    assert "Children\n  D001249     Asthma\n  D008175     Lung Neoplasms\n" in shown
+    assert "Qualifiers\n  drug therapy; epidemiology; surgery" in shown
+
+
+def test_show_as_json(run, mesh):
+    entry = json.loads(run("mesh", "show", "human", "--json", "--mesh", mesh).stdout)
+    assert (entry["check_tag"], entry["parents"]) == (True, [{"ui": "D000818", "name": "Animals"}])
+
+
+def test_show_offers_near_matches(run, mesh):
+    result = run("mesh", "show", "astma", "--mesh", mesh)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert result.stderr == "meshtag: MeSH 2024 has no heading 'astma'; the nearest are: Asthma\n"
+
+
+def test_search(run, mesh):
+    assert run("mesh", "search", "danio", "--mesh", mesh).stdout == "D015027     Zebrafish  (Danio rerio)\n"
+    nothing = run("mesh", "search", "xylophone", "--json", "--mesh", mesh)
+    assert (nothing.exit_code, nothing.stdout, "nothing" in nothing.stderr) == (0, "[]\n", True)
+
+
+def test_search_in_the_bundled_vocabulary(run):
+    assert run("mesh", "search", "lung", "canser", "--limit", 1).stdout == "D008175     Lung Neoplasms\n"
+
+
+def test_diff(run, mesh, tmp_path):
+    (tmp_path / "desc2025.xml").write_bytes(descriptor_xml(NEXT_YEAR))
+    result = run("mesh", "diff", mesh, tmp_path / "desc2025.xml")
+    assert result.stdout.splitlines() == [
+        "new\tD000099001\tLacrosse\t+I03.450",
+        "renamed\tD000740\tAnemias\twas Anemia",
+        "deleted\tD008288\tMalaria\t",
+        "moved\tD008687\tMetformin\t-D02.078 +D02.079",
+    ]
+    assert result.stderr == "MeSH 2024 to MeSH 2025: 1 new, 1 renamed, 1 deleted, 1 moved\n"
+
+
+def test_diff_with_tree_files_finds_renamings_by_position(run, mesh, tmp_path):
+    (tmp_path / "mtrees2024.bin").write_bytes(tree_file(DESCRIPTORS))
+    (tmp_path / "mtrees2025.bin").write_bytes(tree_file(NEXT_YEAR))
+    for old in (mesh, tmp_path / "mtrees2024.bin"):
+        changes = json.loads(run("mesh", "diff", old, tmp_path / "mtrees2025.bin", "--json").stdout)[
+            "changes"
+        ]
+        assert [(c["kind"], c["old_name"], c["new_name"]) for c in changes] == [
+            ("new", "", "Lacrosse"),
+            ("renamed", "Anemia", "Anemias"),
+            ("deleted", "Malaria", ""),
+            ("moved", "Metformin", "Metformin"),
+        ]
+
+
+def test_diff_of_qualifiers(run, mesh, tmp_path):
+    old, new = tmp_path / "qual2018.xml", tmp_path / "qual2019.xml"
+    old.write_bytes(qualifier_xml(["blood", "manpower"]))
+    new.write_bytes(qualifier_xml(["blood"]))
+    assert run("mesh", "diff", old, new).stdout == "deleted\tQ000002\tmanpower\t\n"
+    assert run("mesh", "diff", old, mesh).exit_code == 2
