@@ -12,6 +12,7 @@ from meshtag.models.ariadne.cells import Cells, quantise
 from meshtag.models.ariadne.space import unit_rows, whitened, without_average
 from meshtag.models.storage import StoredModel
 from meshtag.text import Batch
+from meshtag.text.tokens import word_hash
 from meshtag.training import train
 from tests import toy
 
@@ -59,8 +60,9 @@ def test_words_lie_near_the_headings_that_they_occur_with(toy_task):
     assert (space.heading_vectors @ mammogram).argmax() == number("Breast Neoplasms")
     assert not unknown.any()
     assert not space.heading_vectors[number("Zebrafish")].any()
-    weight = {word: space.word_weights[n] for word, n in space.lexicon.numbers.items()}
-    assert weight["the"] < weight["mosquito"] / 2
+    _, numbers = space.lexicon.find(np.array([word_hash("the"), word_hash("mosquito")]))
+    common, telling = space.word_weights[numbers]
+    assert common < telling / 2
 
 
 def test_unlabelled_abstracts_add_words(toy_task):

@@ -83,7 +83,7 @@ class Ariadne:
     def load(cls, folder: Path, vocabulary: Vocabulary, options: AriadneOptions) -> Self:
         arrays = load_arrays(folder, _FILE)
         documents = {name: arrays[name] for name in ("vectors", "centres", "starts", "indices", "indptr")}
-        return cls(Space.of(arrays, options), documents, options)
+        return cls(Space.of(arrays), documents, options)
 
 
 def _place(task: Task, space: Space, options: AriadneOptions) -> dict[str, Array]:

@@ -6,11 +6,10 @@ each, and a term weighs the less, the closer it stood to that average. Whitening
 published outline: without it, a few broad topics take up most of every cosine.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from itertools import chain
 from typing import Annotated, Self
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -23,7 +22,9 @@ from meshtag.errors import UsageError
 from meshtag.models.ariadne.stages import stage
 from meshtag.models.base import Task
 from meshtag.models.options import Count, Fraction, Positive, Whole
-from meshtag.text import Batch, words
+from meshtag.text import Batch
+from meshtag.text.features import TITLE_WEIGHT, Counts, DocumentFrequencies
+from meshtag.text.tokens import BREAK
 
 CHUNK = 2048  # records read at a time
 _BYTES_PER_COUNTED_WORD = 200
@@ -36,7 +37,6 @@ class SpaceOptions:
     dimensions: Annotated[int, msgspec.Meta(ge=2, le=4096)] = 256
     words: Count = 100_000  # the commonest are kept
     min_records: Count = 2  # that a word must occur in
-    title_weight: Count = 2  # how many times a title's words are counted
     whitening: Fraction = 1.0
     memory_gb: Positive = 4.0
     seed: Whole = 0
@@ -49,30 +49,38 @@ def unit_rows(vectors: Array) -> Array:
     return units
 
 
-class Lexicon:
-    """The words that have a vector, commonest first."""
+def _damped(batch: Batch) -> Counts:
+    """1 + log(occurrences) of each word of each document. Stop words count too."""
+    tokens = batch.tokens
+    places = np.flatnonzero(tokens.flags & BREAK == 0)
+    places = np.repeat(places, np.where(tokens.in_title[places], TITLE_WEIGHT, 1))
+    pairs = tokens.word[places].astype(np.uint64) << np.uint64(32) | tokens.row[places].astype(np.uint64)
+    pairs, occurrences = np.unique(pairs, return_counts=True)
+    keys, rows = (pairs >> np.uint64(32)).astype(np.uint32), pairs.astype(np.uint32).astype(np.int32)
+    return Counts(keys, rows, (1 + np.log(occurrences)).astype(np.float32), len(batch))
 
-    def __init__(self, packed: Array, title_weight: int) -> None:
-        self.packed = packed  # UTF-8, a word a line
-        self.numbers = {word: number for number, word in enumerate(packed.tobytes().decode().split())}
-        self.title_weight = title_weight
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The words that have a vector, as the sorted hashes that `Tokens.word` holds."""
+
+    keys: Array
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return len(self.keys)
+
+    def find(self, keys: Array) -> tuple[Array, Array]:
+        """Whether each key is known, and the numbers of those that are."""
+        numbers = np.searchsorted(self.keys, keys)
+        known = numbers < len(self)
+        known[known] = self.keys[numbers[known]] == keys[known]
+        return known, numbers[known]
 
     def counts(self, batch: Batch) -> csr_array:
-        """1 + log(occurrences), documents by words."""
-        number = self.numbers.get
-        rows = [
-            [n for n in map(number, words(title) * self.title_weight + words(abstract)) if n is not None]
-            for title, abstract in zip(batch.titles, batch.abstracts, strict=True)
-        ]
-        indptr = np.cumsum([0, *map(len, rows)])
-        indices = np.fromiter(chain.from_iterable(rows), np.int32, indptr[-1])
-        counts = csr_array((np.ones(len(indices), np.float32), indices, indptr), shape=(len(rows), len(self)))
-        counts.sum_duplicates()
-        counts.data = 1 + np.log(counts.data)
-        return counts
+        """Damped counts, documents by words."""
+        found = _damped(batch)
+        known, numbers = self.find(found.keys)
+        return csr_array((found.weights[known], (found.rows[known], numbers)), shape=(len(batch), len(self)))
 
 
 @dataclass(frozen=True)
@@ -89,15 +97,15 @@ class Space:
         """Read the corpus twice, a chunk at a time. Each pass is checkpointed in the task's workspace."""
         name = "-".join(str(getattr(options, field.name)) for field in fields(SpaceOptions))
         counted = stage(task.workspace, f"words-{name}", lambda: _count(task, options))
-        lexicon = Lexicon(counted["words"], options.title_weight)
+        lexicon = Lexicon(counted["words"])
         _check_budget(len(lexicon) + len(task.vocabulary), options)
         arrays = stage(task.workspace, f"space-{name}", lambda: _project(task, lexicon, counted, options))
-        return cls.of(arrays, options)
+        return cls.of(arrays)
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Array], options: SpaceOptions) -> Self:
+    def of(cls, arrays: Mapping[str, Array]) -> Self:
         return cls(
-            Lexicon(arrays["words"], options.title_weight),
+            Lexicon(arrays["words"]),
             arrays["word_vectors"].astype(np.float32),
             arrays["word_weights"],
             arrays["heading_vectors"].astype(np.float32),
@@ -108,9 +116,9 @@ class Space:
 
     def vectors_of(self, wanted: Iterable[str]) -> Array:
         """A row for each word, as `meshtag.text.words` spells it; zeros for one that has no vector."""
-        numbers = np.array([self.lexicon.numbers.get(word, -1) for word in wanted], np.int64)
-        vectors = np.zeros((len(numbers), self.word_vectors.shape[1]), np.float32)
-        vectors[numbers >= 0] = self.word_vectors[numbers[numbers >= 0]]
+        known, numbers = self.lexicon.find(np.array([crc32(word.encode()) for word in wanted], np.uint32))
+        vectors = np.zeros((len(known), self.word_vectors.shape[1]), np.float32)
+        vectors[known] = self.word_vectors[numbers]
         return vectors
 
     def documents(self, batch: Batch) -> Array:
@@ -124,7 +132,7 @@ def _stored(
     lexicon: Lexicon, word_vectors: Array, weights: Array, heading_vectors: Array
 ) -> dict[str, Array]:
     return {
-        "words": lexicon.packed,
+        "words": lexicon.keys,
         "word_vectors": word_vectors.astype(np.float16),
         "word_weights": weights.astype(np.float32),
         "heading_vectors": heading_vectors.astype(np.float16),
@@ -142,31 +150,25 @@ def _check_budget(terms: int, options: SpaceOptions) -> None:
 
 def _count(task: Task, options: SpaceOptions) -> dict[str, Array]:
     """Choose the words, and count the records of each word and descriptor."""
-    room = max(int(options.memory_gb * 1e9 / 2 / _BYTES_PER_COUNTED_WORD), 2)
-    seen: Counter[str] = Counter()
     headings = np.zeros(len(task.vocabulary), np.int64)
-    records = 0
-    for chunk, labels in _chunks(task, "Counting words"):
-        for citation in chunk:
-            seen.update({*words(citation.title), *words(citation.abstract)})
-        headings += np.bincount(labels.indices, minlength=len(headings))
-        records += len(chunk)
-        if len(seen) > room:
-            seen = Counter(dict(_commonest(seen, room // 2)))
-    kept = [(word, count) for word, count in _commonest(seen, options.words) if count >= options.min_records]
-    counts = np.concatenate([[count for _, count in kept], headings])
+
+    def parts() -> Iterator[Counts]:
+        for chunk, labels in _chunks(task, "Counting words"):
+            np.add.at(headings, labels.indices, 1)
+            yield _damped(Batch(chunk))
+
+    seen = DocumentFrequencies(parts(), max(int(options.memory_gb * 1e9 / _BYTES_PER_COUNTED_WORD), 1))
+    commonest = np.sort(np.argsort(-seen.counts, kind="stable")[: options.words])
+    kept = commonest[seen.counts[commonest] >= options.min_records]
+    counts = np.concatenate([seen.counts[kept], headings])
     return {
-        "words": np.frombuffer("\n".join(word for word, _ in kept).encode(), np.uint8),
+        "words": seen.keys[kept],
         "records": counts.astype(np.float32),
-        "rarity": np.log((records + 1) / (counts + 0.5)).astype(np.float32),
+        "rarity": np.log((seen.records + 1) / (counts + 0.5)).astype(np.float32),
     }
 
 
-def _commonest(seen: Counter[str], limit: int) -> list[tuple[str, int]]:
-    return sorted(seen.items(), key=lambda item: (-item[1], item[0]))[:limit]
-
-
-def _chunks(task: Task, description: str) -> Iterable[tuple[Sequence[Citation], csr_array]]:
+def _chunks(task: Task, description: str) -> Iterator[tuple[Sequence[Citation], csr_array]]:
     """The indexed citations with their headings, then the unlabelled ones with none."""
     with task.progress.task(description) as advance:
         for chunk in batched(task.corpus, CHUNK):
