@@ -98,6 +98,11 @@ def test_a_folders_table_of_changes_is_applied(tmp_path, table):
         assert list(load_vocabulary(changes, base=base)) == list(vocabulary)
 
 
+def test_a_table_may_have_its_columns_in_any_order(tmp_path):
+    table = "\n".join("\t".join(reversed(line.split("\t"))) for line in CHANGES.splitlines())
+    assert load_vocabulary(saved(tmp_path, "t.tsv", table.encode()), base=VOCABULARY).names[-1] == "Tumors"
+
+
 def test_changes_between_other_years_are_not_applied(tmp_path):
     saved(tmp_path, "desc2027.xml", XML)
     changes = saved(tmp_path, "changes.tsv", CHANGES.encode())
@@ -136,6 +141,7 @@ REFUSED = {
     "cut table": (CHANGES[:-8].encode(), "line 4: truncated"),
     "no records": (b"<DescriptorRecordSet/>", "no descriptor records"),
     "no name": (XML.replace(b"<String>Mice</String>", b""), r"line \d+: a record lacks"),
+    "blank name": (LINES.replace(b'"Mice"', b'" "'), "line 3: a record lacks"),
     "twice": (descriptor_xml(DESCRIPTORS[:1] * 2), "D000818 has two records"),
     "qualifiers": (qualifier_xml(["blood"]), "only qualifiers"),
     "supplement": (b"<SupplementalRecordSet/>", "supplementary concepts"),

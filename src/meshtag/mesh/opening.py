@@ -21,7 +21,7 @@ class Kind(Enum):
     STORED = rb'\{"format_version"'
     LINES = rb"\{"
     TREE = rb"[^\n<]+;\s*[A-Z]\d\d\b"
-    CHANGES = rb"(?i:[^<]*\bui\b[^\n]*\bkind\b)"
+    CHANGES = rb"(?i)([^<]*\n)?(?=[^\n]*\bui\b)[^\n]*\bkind\b"
 
 
 _REFUSED = {

@@ -1,6 +1,7 @@
 """MeSH as tables: JSON Lines of records, and a list of the changes between two years."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +21,7 @@ _KINDS = {"new": "new", "renamed": "renamed", "deleted": "deleted", "gone": "del
 
 def read_lines(path: Path, kind: type[Record]) -> dict[str, Record]:
     """The records of a JSON Lines file, by UI."""
-    decoder = msgspec.json.Decoder(kind)
+    decoder = msgspec.json.Decoder(kind, strict=False)
     records: dict[str, Record] = {}
     for number, line in enumerate(text_of(path).split("\n"), 1):
         if line.strip():
@@ -28,6 +29,10 @@ def read_lines(path: Path, kind: type[Record]) -> dict[str, Record]:
                 record = decoder.decode(line)
             except msgspec.DecodeError as error:
                 raise InputError(path, f"truncated, or not a MeSH record: {error}", number) from error
+            if isinstance(record, Descriptor):
+                record = msgspec.structs.replace(record, name=" ".join(record.name.split()))
+                if not (record.ui and record.name):
+                    raise InputError(path, "a record lacks its ui or name", number)
             if records.setdefault(record.ui, record) is not record:
                 raise InputError(path, f"{record.ui} has two records", number)
     return records
@@ -56,9 +61,9 @@ def read_changes(path: Path) -> tuple[int, int, list[Change]]:
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The rows from the header on, with their line numbers; the header shows the separator."""
-    lines = text_of(path).split("\n")
+    lines = io.StringIO(text_of(path)).readlines()
     for start, line in enumerate(lines):
-        if re.search(r"(?i)\bui\b.*\bkind\b", line):
+        if {"ui", "kind"} <= set(re.findall(r"\w+", line.lower())):
             reader = csv.reader(lines[start:], delimiter=max("\t,;|", key=line.count), skipinitialspace=True)
             for row in reader:
                 if any(cells := [" ".join(cell.split()) for cell in row]):
