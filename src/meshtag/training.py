@@ -1,6 +1,7 @@
 """Training any method from start to stored model: checks, the fit, the threshold and the folder."""
 
 import hashlib
+import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -42,8 +43,9 @@ def train(
     """Train `method` and store it in the folder `output`. The citations must be iterable many times.
 
     Checkpoints stay in a hidden folder beside `output` until the model is stored, so the same call
-    continues a run that was killed.
+    continues a run that was killed. Under `torchrun`, only the first process stores anything.
     """
+    stores = "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("RANK", "0") == "0"
     kind = method_class(method)
     options = parse_options(kind.Options, settings or {})
     checkpoints = _claim(output)
@@ -70,11 +72,12 @@ def train(
             validation=figures,
         )
         stored = StoredModel(model, vocabulary, manifest, counts)
-        stored.save(output)
-        shutil.rmtree(checkpoints)
+        if stores:
+            stored.save(output)
+            shutil.rmtree(checkpoints)
         return stored
     finally:
-        if not any(path.is_file() for path in checkpoints.rglob("*")):
+        if stores and not any(path.is_file() for path in checkpoints.rglob("*")):
             shutil.rmtree(checkpoints, ignore_errors=True)
 
 
