@@ -1,0 +1,1 @@
+"""The HTTP server: Annif's routes, our own, and the review page."""

@@ -1,0 +1,74 @@
+"""Puts the routes, the guards and the page together."""
+
+import asyncio
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from meshtag import __version__
+from meshtag.indexer import Indexer
+from meshtag.mesh.search import Search
+from meshtag.server import annif, guards, lookup, problems, reviews
+from meshtag.server.batcher import Batcher
+from meshtag.server.certainty import Scorer
+from meshtag.server.services import Shared
+from meshtag.server.store import Store
+
+STATIC = Path(__file__).parent / "static"
+
+
+def create_app(
+    indexer: Indexer,
+    store: Store,
+    *,
+    token: str | None = None,
+    jobs: int = 1,
+    trained: datetime | None = None,
+) -> FastAPI:
+    """`trained` is the time that the Annif routes give for the model."""
+    batcher = Batcher(indexer, jobs)
+    scorer = Scorer(store, batcher, indexer.threshold)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        scoring = asyncio.create_task(scorer.run())
+        yield
+        scoring.cancel()
+        batcher.close()
+
+    app = FastAPIOffline(
+        title="meshtag",
+        summary="Medical Subject Headings for titles and abstracts",
+        version=__version__,
+        redoc_url=None,
+        favicon_url="/static/icon.svg",
+        lifespan=lifespan,
+        responses=problems.DOCUMENTED,
+    )
+    app.state.token = token
+    search = Search(indexer.vocabulary, counts=indexer.stored.counts)
+    app.state.services = Shared(indexer, trained, batcher, search, store, scorer)
+    for module in (annif, lookup, reviews):
+        app.include_router(module.router)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    # Windows' registry may call it plain text, which a browser will not run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    problems.answer_with_problems(app)
+    # The last is outermost, so that refusals carry the safety and CORS headers too.
+    app.add_middleware(guards.BodyLimit, upload_path=f"{reviews.router.prefix}/files")
+    app.add_middleware(guards.Replies)
+    app.add_middleware(guards.AnnifCors)
+    return app

@@ -1,0 +1,83 @@
+"""Joins concurrent requests into one call of the model, which costs far less a record."""
+
+import asyncio
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from meshtag.citation import Citation, Headings
+from meshtag.indexer import Indexer
+
+BATCH = 64
+MOST_CHARACTERS = 100_000  # of a field; a whole book would hold up every other request
+
+
+class Options(NamedTuple):
+    limit: int | None = None
+    threshold: float | None = None
+    explain: bool = False
+
+
+class _Waiting(NamedTuple):
+    citation: Citation
+    options: Options
+    result: asyncio.Future[Headings]
+
+
+class Batcher:
+    """Nothing waits for a timer: a batch is whatever arrived while the `jobs` threads were busy."""
+
+    def __init__(self, indexer: Indexer, jobs: int) -> None:
+        self._indexer = indexer
+        self._jobs = jobs
+        self._threads = ThreadPoolExecutor(jobs, "meshtag-model")
+        self._queue: deque[_Waiting] = deque()
+        self._workers: set[asyncio.Task[None]] = set()
+
+    def suggest(self, citation: Citation, options: Options) -> asyncio.Future[Headings]:
+        loop = asyncio.get_running_loop()
+        text = Citation(title=citation.title[:MOST_CHARACTERS], abstract=citation.abstract[:MOST_CHARACTERS])
+        waiting = _Waiting(text, options, loop.create_future())
+        self._queue.append(waiting)
+        self._workers = {worker for worker in self._workers if not worker.done()}
+        if len(self._workers) < self._jobs:
+            self._workers.add(loop.create_task(self._work()))
+        return waiting.result
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+
+    async def _work(self) -> None:
+        while self._queue:
+            await self._settle(self._take())
+
+    def _take(self) -> list[_Waiting]:
+        """The oldest request, and those behind it that ask for the same."""
+        options = self._queue[0].options
+        batch: list[_Waiting] = []
+        others: list[_Waiting] = []
+        while self._queue and len(batch) < BATCH:
+            waiting = self._queue.popleft()
+            (batch if waiting.options == options else others).append(waiting)
+        self._queue.extendleft(reversed(others))
+        return batch
+
+    async def _settle(self, batch: list[_Waiting]) -> None:
+        try:
+            results = await asyncio.get_running_loop().run_in_executor(self._threads, self._index, batch)
+        except Exception as error:
+            if len(batch) > 1:  # One request's failure must not become the others'.
+                for waiting in batch:
+                    await self._settle([waiting])
+            elif not batch[0].result.cancelled():
+                batch[0].result.set_exception(error)
+            return
+        for waiting, headings in zip(batch, results, strict=True):
+            if not waiting.result.cancelled():
+                waiting.result.set_result(headings)
+
+    def _index(self, batch: list[_Waiting]) -> list[Headings]:
+        limit, threshold, explain = batch[0].options
+        citations = [waiting.citation for waiting in batch]
+        indexed = self._indexer.index(citations, limit=limit, threshold=threshold, explain=explain)
+        return [headings for _, headings in indexed]

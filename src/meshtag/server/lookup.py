@@ -1,0 +1,43 @@
+"""Our own routes that keep nothing."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from meshtag import __version__
+from meshtag.citation import Citation
+from meshtag.server.batcher import Options
+from meshtag.server.descriptors import describe
+from meshtag.server.schema import Found, Health, Question, Result
+from meshtag.server.services import Services
+
+router = APIRouter(prefix="/api", tags=["Indexing"])
+
+
+@router.get("/health")
+async def health(services: Services) -> Health:
+    """Answers once the model is loaded."""
+    indexer = services.indexer
+    return Health(version=__version__, mesh_year=indexer.vocabulary.year, threshold=indexer.threshold)
+
+
+@router.post("/suggest")
+async def suggest_headings(question: Question, services: Services) -> Result:
+    """Headings with their stars, qualifiers and evidence, best first, and publication types."""
+    options = Options(question.limit, question.threshold, question.explain)
+    citation = Citation(title=question.title, abstract=question.abstract)
+    return Result.of(await services.batcher.suggest(citation, options))
+
+
+@router.get("/mesh")
+def search_mesh(
+    q: Annotated[
+        str, Query(max_length=200, description="Words of a name or entry term, a UI or a tree number")
+    ],
+    services: Services,
+    limit: Annotated[int, Query(ge=1, le=100)] = 10,
+) -> list[Found]:
+    """Descriptors, best match first."""
+    vocabulary = services.indexer.vocabulary
+    hits = services.search.find(q, limit=limit)
+    return [Found(**dict(describe(vocabulary, hit.number)), term=hit.term) for hit in hits]

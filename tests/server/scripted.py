@@ -1,0 +1,83 @@
+"""An indexer whose answers are known in advance, and records to give it."""
+
+import re
+import threading
+from types import SimpleNamespace
+
+from meshtag.citation import Evidence, Heading, Headings, Match, Qualifier, WeightedWords
+from tests.toy import UI, VOCABULARY
+
+# The word that brings a heading, its score, and its starred qualifier.
+RULES = [
+    ("asthma", "Asthma", 0.97, "drug therapy"),
+    ("children", "Humans", 0.95, None),
+    ("budesonide", "Budesonide", 0.9, None),
+    ("children", "Child", 0.8, None),
+    ("malaria", "Malaria", 0.55, "epidemiology"),
+    ("pneumonia", "Pneumonia", 0.2, None),
+]
+
+ASTHMA = {
+    "title": "Budesonide for asthma in children",
+    "abstract": "The 𝛽 group of 40 children with asthma used an inhaler. None had pneumonia.",
+}
+RIS = f"""TY  - JOUR
+TI  - {ASTHMA["title"]}
+AB  - {ASTHMA["abstract"]}
+AN  - 101
+N1  - Shelf 4
+ER  -
+
+TY  - JOUR
+TI  - Malaria near the lake
+AB  - Nets were counted in each house.
+AN  - 102
+ER  -
+
+TY  - JOUR
+TI  - Asthma at work
+AB  - Bakers were asked about flour.
+AN  - 103
+ER  -
+""".encode()
+
+
+class ScriptedIndexer:
+    """It notes the size of each batch, waits while `open` is cleared, and fails on the word "poison"."""
+
+    vocabulary = VOCABULARY
+    threshold = 0.5
+    stored = SimpleNamespace(counts=None)
+
+    def __init__(self):
+        self.batches = []
+        self.entered = threading.Event()
+        self.open = threading.Event()
+        self.open.set()
+
+    def index(self, citations, *, limit=None, threshold=None, explain=False):
+        self.batches.append(len(citations))
+        self.entered.set()
+        assert self.open.wait(20)
+        cut = self.threshold if threshold is None else threshold
+        for citation in citations:
+            if "poison" in citation.title:
+                raise RuntimeError("a fault in the model")
+            headings = [heading for heading in _headings(citation, explain) if heading.score >= cut]
+            types = ["Review"] if "inhaler" in citation.abstract else []
+            yield citation, Headings(headings[:limit], publication_types=types, mesh_year=2024)
+
+
+def _find(word, citation):
+    for field in ("title", "abstract"):
+        for found in re.finditer(word, getattr(citation, field), re.IGNORECASE):
+            yield field, found.start(), found.end(), found[0]
+
+
+def _headings(citation, explain):
+    for word, name, score, qualifier in RULES:
+        if matches := tuple(Match(*place) for place in _find(word, citation)):
+            words = tuple(WeightedWords(*place, 0.4) for place in _find("inhaler", citation))
+            evidence = Evidence(matches, words, ("12345",)) if explain else None
+            qualifiers = (Qualifier(qualifier, 0.7, True),) if qualifier else ()
+            yield Heading(UI[name], name, score, bool(qualifier), qualifiers, evidence)

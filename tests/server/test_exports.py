@@ -1,0 +1,104 @@
+"""Only accepted headings leave."""
+
+import io
+import json
+import zipfile
+
+import pytest
+
+from meshtag.formats import OUTPUTS
+from meshtag.models.storage import StoredModel
+from tests.server.harness import EXPORT, RECORDS, accept, refusal, reject
+from tests.server.scripted import RIS
+from tests.toy import UI
+
+
+@pytest.fixture
+def reviewed(api):
+    """The first record is finished, with Child undecided; the second is begun; the third is only seen."""
+    first, second, third = api.upload()
+    for record in (first, second, third):
+        api.get(f"{RECORDS}/{record}")
+    decisions = accept("Asthma", "*drug therapy"), reject("Humans"), accept("Zebrafish")
+    api.save(first, *decisions, finished=True).raise_for_status()
+    api.save(second, accept("Kenya")).raise_for_status()
+    return api
+
+
+def lines(reply):
+    return list(map(json.loads, reply.raise_for_status().text.splitlines()))
+
+
+def text_of(content):
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return content.decode()
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        return "".join(book.read(name).decode() for name in book.namelist())
+
+
+@pytest.mark.parametrize("format", [*OUTPUTS, "corpus"])
+def test_every_format_has_what_was_accepted_and_nothing_else(reviewed, format):
+    reply = reviewed.get(EXPORT, params={"format": format, "unfinished": True}).raise_for_status()
+    text = text_of(reply.content)
+    for name in ("Zebrafish", "Kenya"):
+        assert name in text or UI[name] in text
+    for absent in ("Humans", UI["Humans"], "Child", UI["Child"], UI["Malaria"], "Asthma at work"):
+        assert absent not in text
+    assert reply.headers["content-disposition"].startswith("attachment; filename*=utf-8''meshtag-reviewed.")
+
+
+def test_stars_qualifiers_and_publication_types_are_the_reviewers(reviewed):
+    first, _ = lines(reviewed.get(EXPORT))
+    qualifiers = [{"name": "drug therapy", "score": 1.0, "major": True}]
+    asthma = {"ui": UI["Asthma"], "name": "Asthma", "score": 1.0, "major": True, "qualifiers": qualifiers}
+    assert first["headings"][0] == asthma
+    assert first["publication_types"] == []  # Review was suggested, and left undecided
+
+
+def test_the_users_record_comes_back_whole(reviewed):
+    text = reviewed.get(EXPORT, params={"format": "ris"}).text
+    assert "N1  - Shelf 4" in text
+    assert "Asthma/*drug therapy" in text
+
+
+def test_a_corpus_holds_only_finished_records_unless_asked(reviewed):
+    assert len(lines(reviewed.get(EXPORT, params={"format": "corpus"}))) == 1
+    assert len(lines(reviewed.get(EXPORT, params={"format": "corpus", "unfinished": True}))) == 2
+    assert len(lines(reviewed.get(EXPORT, params={"unfinished": False}))) == 1
+
+
+def test_train_takes_the_corpus(reviewed, run, toy_model, tmp_path):
+    corpus = tmp_path / "reviewed.jsonl"
+    corpus.write_bytes(reviewed.get(EXPORT, params={"format": "corpus", "unfinished": True}).content)
+    result = run(
+        "train", "dictionary", corpus, "--valid", corpus, "--mesh", toy_model, "-o", tmp_path / "model"
+    )
+    assert result.exit_code == 0, result.output
+    model = StoredModel.load(tmp_path / "model")
+    learnt = {model.vocabulary.names[number] for number in model.counts.nonzero()[0]}
+    assert learnt == {"Asthma", "Zebrafish", "Kenya"}
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "ris", "bibtex", "medline", "pubmed-xml"])
+def test_suggestions_in_an_uploaded_file_do_not_pass_for_accepted(reviewed, format):
+    earlier = reviewed.get(EXPORT, params={"format": format}).content
+    reviewed.save(reviewed.upload(earlier, "earlier")[0], accept("Anemia"), finished=True)
+    for output in (format, "corpus"):
+        text = reviewed.get(EXPORT, params={"format": output, "file": reviewed.files()[0]["id"]}).text
+        assert "Anemia" in text or UI["Anemia"] in text
+        assert "Zebrafish" not in text and UI["Zebrafish"] not in text
+
+
+def test_a_files_name_cannot_forge_a_header(api):
+    api.save(api.upload(RIS, 'sök"\r\nSet-Cookie: a.ris')[0], accept("Asthma"))
+    reply = api.get(EXPORT, params={"file": api.files()[0]["id"], "format": "ris"})
+    assert reply.headers["content-disposition"].endswith("''s%C3%B6k%22%0D%0ASet-Cookie%3A%20a-reviewed.ris")
+
+
+def test_refusals(api):
+    record = api.upload()[0]
+    assert refusal(api.get(EXPORT), 400) == "no record is reviewed yet"
+    api.save(record, accept("Asthma"))
+    assert "finished" in refusal(api.get(EXPORT, params={"format": "corpus"}), 400)
+    assert "did you mean ris" in refusal(api.get(EXPORT, params={"format": "riss"}), 400)
+    refusal(api.get(EXPORT, params={"file": 10**9}), 404)
