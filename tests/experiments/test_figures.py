@@ -5,8 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from meshtag.arrays import from_rows
-from meshtag.experiments.figures import Estimate, Result, estimate
-from meshtag.experiments.report import verdict
+from meshtag.experiments.figures import Estimate, Result, difference, estimates, verdict
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.mesh import Descriptor, Vocabulary
 
@@ -14,6 +13,10 @@ from meshtag.mesh import Descriptor, Vocabulary
 def result(gold, scores, threshold=0.25):
     width = len(scores[0])
     return Result(from_rows(gold, width), csr_array(np.array(scores)), threshold, np.ones(width), 100)
+
+
+def estimate(run, metric):
+    return estimates(run, ["p@2", metric])[metric]
 
 
 def right_on(count, size=400):
@@ -45,14 +48,14 @@ def test_the_interval_of_a_proportion_is_the_normal_one():
 def test_pairing_shows_a_gain_that_overlapping_intervals_hide():
     better, worse = right_on(212), right_on(200)
     assert estimate(better, "p@1").low < estimate(worse, "p@1").value
-    difference = estimate(better, "p@1", minus=worse)
-    assert difference.value == pytest.approx(0.03)
-    assert difference.low > 0.01
+    gain = difference(better, worse, "p@1")
+    assert gain.value == pytest.approx(0.03)
+    assert gain.low > 0.01
 
 
 def test_verdicts():
-    difference = Estimate(0.03, 0.01, 0.05)
-    assert [verdict(difference, margin) for margin in (0, 0.02, 0.06)] == ["holds", "undecided", "fails"]
+    gain = Estimate(0.03, 0.01, 0.05)
+    assert [verdict(gain, margin) for margin in (0, 0.02, 0.06)] == ["holds", "undecided", "fails"]
 
 
 def test_the_filter_follows_the_cut():

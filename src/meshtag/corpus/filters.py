@@ -1,7 +1,6 @@
 """Choosing records and headings from a corpus. Each view can be iterated as often as its source can."""
 
 import random
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from itertools import compress
@@ -13,7 +12,10 @@ from meshtag.citation import Citation
 
 @dataclass(frozen=True)
 class Selection:
-    """A test on one record. A record that lacks what a condition asks about fails it."""
+    """A test on one record, which fails a condition on a year or source that it lacks.
+
+    NLM names the indexing method only where a machine took part, so a record without one counts as manual.
+    """
 
     years: range | None = None
     indexing_methods: tuple[str, ...] = ()
@@ -22,9 +24,10 @@ class Selection:
     require_abstract: bool = False
 
     def __call__(self, citation: Citation) -> bool:
+        method = citation.indexing_method or "manual"
         return (
             (self.years is None or (citation.year is not None and citation.year in self.years))
-            and (not self.indexing_methods or _among(citation.indexing_method, self.indexing_methods))
+            and (not self.indexing_methods or _among(method, self.indexing_methods))
             and (not self.sources or _among(citation.source, self.sources))
             and not _among(citation.source, self.excluded_sources)
             and (not self.require_abstract or bool(citation.abstract.strip()))
@@ -36,7 +39,9 @@ def _among(value: str | None, choices: tuple[str, ...]) -> bool:
 
 
 @dataclass(frozen=True)
-class _View:
+class View:
+    """Citations that `start` gives afresh on each pass."""
+
     start: Callable[[], Iterator[Citation]]
 
     def __iter__(self) -> Iterator[Citation]:
@@ -44,7 +49,7 @@ class _View:
 
 
 def selected(citations: Iterable[Citation], selection: Selection) -> Iterable[Citation]:
-    return _View(lambda: filter(selection, citations))
+    return View(lambda: filter(selection, citations))
 
 
 def sampled(citations: Iterable[Citation], size: int, seed: int = 0) -> Iterable[Citation]:
@@ -55,12 +60,7 @@ def sampled(citations: Iterable[Citation], size: int, seed: int = 0) -> Iterable
     chosen = bytearray(total)
     for number in random.Random(seed).sample(range(total), size):
         chosen[number] = True
-    return _View(lambda: compress(citations, chosen))
-
-
-def records_per_heading(citations: Iterable[Citation]) -> Counter[str]:
-    """How many records carry each UI."""
-    return Counter(ui for citation in citations for ui in {heading.ui for heading in citation.headings})
+    return View(lambda: compress(citations, chosen))
 
 
 def with_headings(citations: Iterable[Citation], uis: Set[str]) -> Iterable[Citation]:
@@ -71,4 +71,4 @@ def with_headings(citations: Iterable[Citation], uis: Set[str]) -> Iterable[Cita
             if headings := tuple(heading for heading in citation.headings if heading.ui in uis):
                 yield replace(citation, headings=headings)
 
-    return _View(start)
+    return View(start)

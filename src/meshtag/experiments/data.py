@@ -13,6 +13,7 @@ from meshtag.corpus.statistics import Statistics
 from meshtag.errors import InputError, UsageError
 from meshtag.experiments.recipe import Data
 from meshtag.mesh import Vocabulary
+from meshtag.progress import Progress
 
 DEFAULT_FOLDERS = (Path("corpus"), Path("../shared/corpus"))
 _LAST_YEAR = 9999
@@ -34,10 +35,15 @@ class Source:
     """A file's indexed citations, and a digest of its content."""
 
     def __init__(self, path: Path, vocabulary: Vocabulary) -> None:
-        self.path = path
-        self.citations = Labelled(Files([path]), vocabulary)
+        self.path, self.file = path, Files([path])
+        self.citations = Labelled(self.file, vocabulary)
         with path.open("rb") as stream:
             self.digest = hashlib.file_digest(stream, "sha256").hexdigest()
+
+    def warn(self, progress: Progress) -> None:
+        """Tell what the last pass left out."""
+        if warning := self.citations.warning():
+            progress.note(f"warning: {self.path}: {warning}")
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,7 @@ class Experiment:
             except UsageError as error:
                 raise UsageError(f"run {name}: {error}") from error
         citations = self.test_citations
+        self.test.warn(progress)
         self._keep_vocabulary()
         for number, name in enumerate(waiting, 1):
             if not self.finished(name):  # another process may have done it meanwhile
@@ -97,6 +98,8 @@ class Experiment:
             tail = ~np.isin(self.vocabulary.uis, list(self._head(name)))
             gold, scores = _only_columns(gold, tail), _only_columns(scores, tail)
             scored = np.flatnonzero(np.diff(gold.indptr))
+            if not len(scored):
+                raise InputError(self.test.path, f"has only head headings, so run {name} cannot be scored")
             gold, scores = gold[scored], scores[scored]
         result = Result(gold, scores, arrays["threshold"].item(), arrays["counts"], arrays["records"].item())
         if run.mesh_filter:
@@ -138,14 +141,22 @@ class Experiment:
             progress.note(f"{name}: its options or data have changed, so it is trained again")
         without_head = self.recipe.runs[name].without_head
         corpus = self.subset(self.recipe.data_of(name)).training(without_head=without_head)
-        valid: Iterable[Citation] = self.valid.citations.citations
+        self.train.warn(progress)
+        valid: Iterable[Citation] = self.valid.file
         if without_head:
             valid = with_headings(self.valid.citations, self.vocabulary.numbers.keys() - self._head(name))
         settings = self.recipe.settings(name)
+        mark.unlink(missing_ok=True)
         stored = train(
-            self._method(name), corpus, valid, self.vocabulary, folder,
-            settings=settings, jobs=jobs, progress=progress,
-        )  # fmt: skip
+            self._method(name),
+            corpus,
+            valid,
+            self.vocabulary,
+            folder,
+            settings=settings,
+            jobs=jobs,
+            progress=progress,
+        )
         with atomic_file(mark) as stream:
             stream.write(self._trained_from(name))
         return stored

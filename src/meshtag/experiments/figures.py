@@ -1,7 +1,7 @@
 """A run's figures by metric name, with bootstrap intervals over the test records."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -81,16 +81,29 @@ class Result:
         return np.array([figure(k), ones])
 
 
-def _resampled(terms: Array) -> Array:
-    """The metric on the records as they are, then on each bootstrap sample: always the same samples."""
+def _resampled(result: Result, metrics: Sequence[str]) -> Array:
+    """A column per metric: on the records as they are, then on each of the seeded bootstrap samples."""
+    terms = np.concatenate([result.terms(metric) for metric in metrics])
     size, rng = terms.shape[1], np.random.default_rng(0)
-    sums = [terms @ np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(REPLICATES)]
-    return ratio(*np.array([terms.sum(axis=1), *sums]).T)
+    samples = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(REPLICATES))
+    sums = np.array([terms.sum(axis=1), *(terms @ sample for sample in samples)])
+    return ratio(sums[:, ::2], sums[:, 1::2])
 
 
-def estimate(result: Result, metric: str, *, minus: Result | None = None) -> Estimate:
-    """A figure, or its difference from another run's on the same records, resampled in pairs."""
-    values = _resampled(result.terms(metric))
-    if minus is not None:
-        values -= _resampled(minus.terms(metric))
+def _estimate(values: Array) -> Estimate:
     return Estimate(float(values[0]), *np.quantile(values[1:], [0.025, 0.975]).tolist())
+
+
+def estimates(result: Result, metrics: Sequence[str]) -> dict[str, Estimate]:
+    return dict(zip(metrics, map(_estimate, _resampled(result, metrics).T), strict=True)) if metrics else {}
+
+
+def difference(result: Result, other: Result, metric: str) -> Estimate:
+    """How far one run lies above another on the same records, which are resampled in pairs."""
+    return _estimate((_resampled(result, [metric]) - _resampled(other, [metric])).ravel())
+
+
+def verdict(gain: Estimate, margin: float) -> str:
+    if gain.low > margin:
+        return "holds"
+    return "fails" if gain.high < margin else "undecided"

@@ -83,6 +83,10 @@ class Recipe(_Strict, frozen=True, kw_only=True):
     def data_of(self, name: str) -> Data:
         return self.runs[self.trainer(name)].data or self.data
 
+    def metrics(self, name: str) -> list[str]:
+        """What the tables show of a run."""
+        return list(dict.fromkeys(m for table in self.tables if name in table.runs for m in table.metrics))
+
     def label(self, name: str) -> str:
         return self.runs[name].label or name
 

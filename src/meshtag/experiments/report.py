@@ -10,18 +10,12 @@ import msgspec
 from meshtag.corpus import plots as corpus_plots
 from meshtag.evaluation.report import document, image
 from meshtag.experiments.experiment import FORMAT_VERSION, Experiment
-from meshtag.experiments.figures import REPLICATES, Estimate, estimate, metric_label
+from meshtag.experiments.figures import REPLICATES, Estimate, difference, estimates, metric_label, verdict
 from meshtag.experiments.plots import PLOTS
 from meshtag.experiments.recipe import Finding, Table
 from meshtag.files import atomic_file
 
 _WAITING = "not run"
-
-
-def verdict(difference: Estimate, margin: float) -> str:
-    if difference.low > margin:
-        return "holds"
-    return "fails" if difference.high < margin else "undecided"
 
 
 def _small(text: str) -> str:
@@ -44,11 +38,9 @@ class Report:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.recipe = experiment, experiment.recipe
         self.results = {name: result for name in self.recipe.runs if (result := experiment.result(name))}
-        self.figures: dict[str, dict[str, Estimate]] = {name: {} for name in self.results}
-        for table in self.recipe.tables:
-            for name in self.results.keys() & table.runs:
-                new = (metric for metric in table.metrics if metric not in self.figures[name])
-                self.figures[name] |= {metric: estimate(self.results[name], metric) for metric in new}
+        self.figures = {
+            name: estimates(result, self.recipe.metrics(name)) for name, result in self.results.items()
+        }
         self.differences = [(finding, self._difference(finding)) for finding in self.recipe.findings]
 
     def write(self) -> Path:
@@ -87,7 +79,7 @@ class Report:
     def _difference(self, finding: Finding) -> Estimate | None:
         if finding.run not in self.results or finding.against not in self.results:
             return None
-        return estimate(self.results[finding.run], finding.metric, minus=self.results[finding.against])
+        return difference(self.results[finding.run], self.results[finding.against], finding.metric)
 
     def _json(self) -> dict[str, Any]:
         runs = {
