@@ -1,0 +1,1 @@
+"""NLM's services: the PubMed and MeSH files, and E-utilities."""
