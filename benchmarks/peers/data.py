@@ -30,7 +30,7 @@ class Data:
                 write_records(path, (r for r in records if r["source"] != LEFT_OUT_SOURCE))
             else:
                 pool = [r for r in records if r["source"] == LEFT_OUT_SOURCE and r["abstract"]]
-                write_records(path, random.Random(SEED).sample(pool, LEFT_OUT_SAMPLE))
+                write_records(path, random.Random(SEED).sample(pool, min(len(pool), LEFT_OUT_SAMPLE)))
         return path
 
     def unlabelled(self, count: int) -> Path:

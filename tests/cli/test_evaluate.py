@@ -148,10 +148,10 @@ def test_what_cannot_be_scored_is_counted_in_warnings(evaluate):
         ([{"id": "1", "headings": [scored(HUMANS, 80)]}], "line 1: .*<= 1"),
         ([{"id": "1", "headings": [{"score": 1}]}], "line 1: .*ui or a name"),
         (lines(PREDICTED).encode()[:-20], "line 2: .*truncated"),
-        (gzip.compress(lines(PREDICTED).encode())[:-20], ""),
+        (gzip.compress(lines(PREDICTED).encode())[:-20], "truncated"),
         (b"id,ui,score\n", "line 1: not a line of `meshtag index --format jsonl`"),
-        (b"\x89PNG\r\n\x1a\n\xff\x00", ""),
-        (b"", ""),
+        (b"\x89PNG\r\n\x1a\n\xff\x00", "not utf-8"),
+        (b"", "is empty"),
     ],
 )
 def test_bad_predictions_give_one_line_that_names_the_file(evaluate, predicted, message):

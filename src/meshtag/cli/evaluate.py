@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from meshtag.cli import options
+from meshtag.cli.reading import reading_options
 from meshtag.errors import UsageError, needs_extra
 from meshtag.files import atomic_file, writing
 
@@ -42,8 +43,12 @@ def _plain(table: "Table") -> str:
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one flat JSON object.")
 @click.option("--report", type=options.PATH, metavar="DIR", help=f"Also write DIR/{REPORT_FILE}, with plots.")
 @options.threshold
+@click.option(
+    "--profile", type=click.Choice(["default", "accurate"]), default="default", help="As for index."
+)
 @options.mesh
 @options.jobs
+@reading_options
 def command(
     file: Path,
     model: Path | None,
@@ -51,18 +56,20 @@ def command(
     as_json: bool,
     report: Path | None,
     threshold: float | None,
+    profile: str,
     mesh: Path | None,
     jobs: int,
+    reading: dict[str, Any],
 ) -> None:
     """Compare suggested headings with those that the records of FILE already have.
 
     With --predictions, every listed heading counts as suggested unless --threshold is given.
     """
-    from meshtag.evaluation.run import evaluate_model, evaluate_predictions
+    from meshtag.evaluation.run import evaluate_model, evaluate_predictions, read_gold
     from meshtag.indexer import Indexer
 
-    if model and predictions:
-        raise UsageError("give --model or --predictions, not both")
+    if predictions and (model or profile != "default"):
+        raise UsageError("--predictions takes the place of a model: leave out --model and --profile")
     if report:
         if (report / REPORT_FILE).resolve() in {path.resolve() for path in (file, predictions) if path}:
             raise UsageError(f"--report {report} would replace the input {report / REPORT_FILE}")
@@ -71,12 +78,12 @@ def command(
         with writing(report):
             report.mkdir(parents=True, exist_ok=True)
 
+    gold = read_gold(file, reading, _warn)
     if predictions:
-        evaluation = evaluate_predictions(file, predictions, mesh=mesh, threshold=threshold or 0, warn=_warn)
+        evaluation = evaluate_predictions(gold, predictions, mesh=mesh, threshold=threshold or 0, warn=_warn)
     else:
-        evaluation = evaluate_model(
-            file, Indexer.load(model, mesh=mesh), threshold=threshold, jobs=jobs, warn=_warn
-        )
+        indexer = Indexer.load(model, mesh=mesh, profile=profile)
+        evaluation = evaluate_model(gold, indexer, threshold=threshold, jobs=jobs, warn=_warn)
 
     if report:
         scored = predictions or model

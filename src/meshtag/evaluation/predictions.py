@@ -11,6 +11,8 @@ import msgspec
 from meshtag.citation import Citation, Heading, Headings, Qualifier
 from meshtag.errors import InputError
 from meshtag.evaluation.ranking import DEPTH
+from meshtag.formats.reading import opened
+from meshtag.formats.source import Options
 from meshtag.indexer import Indexer
 
 
@@ -59,8 +61,10 @@ def _identity(record: Citation | _Line) -> str:
 
 def _read(path: Path) -> Iterator[tuple[int, _Line]]:
     decoder = msgspec.json.Decoder(_Line)
-    with path.open(encoding="utf-8-sig") as lines:
-        for number, text in enumerate(lines, 1):
+    with opened(path, Options(), None, None) as source:
+        if not source.start:
+            raise source.error("is empty")
+        for number, text in source.lines():
             if text.strip():
                 try:
                     yield number, decoder.decode(text)

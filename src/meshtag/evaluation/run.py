@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,8 +20,9 @@ from meshtag.models.storage import Manifest, StoredModel, load_arrays, read_mani
 Warn = Callable[[str], None]
 
 
-def _gold(path: Path, warn: Warn) -> list[Citation]:
-    citations = [replace(citation, original=None) for citation in read(path)]
+def read_gold(path: Path, reading: Mapping[str, Any], warn: Warn) -> list[Citation]:
+    """The citations to score against. Those without headings stay, for predictions to be matched with."""
+    citations = [replace(citation, original=None) for citation in read(path, **reading)]
     bare = sum(not citation.headings for citation in citations)
     if bare == len(citations):
         raise InputError(path, "no record has MeSH headings to compare with")
@@ -35,7 +37,7 @@ def _training(manifest: Manifest, vocabulary: Vocabulary, counts: Array) -> Trai
 
 def _commonest_qualifiers(stored: StoredModel) -> dict[str, str]:
     """By UI; empty for a model that learned no qualifiers."""
-    numbers = getattr(stored.model, "commonest_qualifiers", list)()
+    numbers: Iterable[int] = getattr(stored.model, "commonest_qualifiers", list)()
     vocabulary = stored.vocabulary
     return {vocabulary.uis[d]: vocabulary.qualifiers[q] for d, q in enumerate(numbers) if q >= 0}
 
@@ -53,11 +55,11 @@ def _compare(
 
 
 def evaluate_model(
-    path: Path, indexer: Indexer, *, threshold: float | None = None, jobs: int = 1, warn: Warn
+    gold: list[Citation], indexer: Indexer, *, threshold: float | None = None, jobs: int = 1, warn: Warn
 ) -> Evaluation:
-    """Index the citations of `path` and score the result."""
+    """Index the citations and score the result."""
     stored = indexer.stored
-    predictions = from_model(indexer, [c for c in _gold(path, warn) if c.headings], threshold, jobs)
+    predictions = from_model(indexer, [c for c in gold if c.headings], threshold, jobs)
     return Evaluation(
         _compare(predictions, indexer.vocabulary, _commonest_qualifiers(stored), warn),
         indexer.vocabulary,
@@ -67,13 +69,13 @@ def evaluate_model(
 
 
 def evaluate_predictions(
-    path: Path, predictions: Path, *, mesh: Path | None = None, threshold: float = 0, warn: Warn
+    gold: list[Citation], predictions: Path, *, mesh: Path | None = None, threshold: float = 0, warn: Warn
 ) -> Evaluation:
     """Score a predictions file. It says nothing of training, so frequencies are the bundled model's."""
     bundled = load_vocabulary()
-    vocabulary = load_vocabulary(mesh) if mesh else bundled
+    vocabulary = load_vocabulary(mesh, base=bundled) if mesh else bundled
     return Evaluation(
-        _compare(from_file(predictions, _gold(path, warn), threshold, warn), vocabulary, {}, warn),
+        _compare(from_file(predictions, gold, threshold, warn), vocabulary, {}, warn),
         vocabulary,
         _training(read_manifest(BUNDLED_MODEL), bundled, load_arrays(BUNDLED_MODEL, "counts")["counts"]),
         threshold,

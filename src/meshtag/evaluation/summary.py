@@ -151,7 +151,9 @@ class Evaluation:
         yield _group(f"band_{last}_up", f"{last:,} or more", self._headings[counts >= last])
 
     def _categories(self) -> Iterator[Row]:
-        used = np.flatnonzero((self._headings.gold + self._headings.predicted)[: len(self.vocabulary)])
+        used = np.flatnonzero(
+            (self._headings.gold + self._headings.predicted)[: len(self.vocabulary)]
+        ).tolist()
         positions = self.vocabulary.tree.positions
         for letter, name in CATEGORIES.items():
             if columns := [d for d in used if any(position[0] == letter for position in positions[d])]:
