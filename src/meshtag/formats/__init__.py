@@ -1,16 +1,23 @@
 """Reading citations from files, and writing them back with their headings."""
 
-import gzip
-from collections.abc import Iterator
-from os import PathLike
+from meshtag.formats.jsonl import corpus_line
+from meshtag.formats.plain import from_text
+from meshtag.formats.reading import read
+from meshtag.formats.record import pack, unpack
+from meshtag.formats.registry import INPUTS, OUTPUTS, Format, output_format
+from meshtag.formats.writing import output_file, write, write_corpus
 
-import msgspec
-
-from meshtag.citation import Citation
-
-
-def read(path: str | PathLike[str]) -> Iterator[Citation]:
-    """The citations of a corpus file."""
-    decoder = msgspec.json.Decoder(Citation)
-    with (gzip.open if str(path).endswith(".gz") else open)(path, "rb") as lines:
-        yield from map(decoder.decode, lines)
+__all__ = [
+    "INPUTS",
+    "OUTPUTS",
+    "Format",
+    "corpus_line",
+    "from_text",
+    "output_file",
+    "output_format",
+    "pack",
+    "read",
+    "unpack",
+    "write",
+    "write_corpus",
+]

@@ -1,0 +1,79 @@
+"""Where `meshtag index` gets its citations, and the count that it keeps of them."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from meshtag.citation import Citation, Headings
+from meshtag.errors import InputError, UsageError
+from meshtag.formats import from_text, limits, read
+from meshtag.formats.cleaning import printable
+from meshtag.formats.plain import STANDARD_INPUT
+
+DASH = Path("-")
+
+
+@dataclass
+class Tally:
+    indexed: int = 0
+    without_headings: int = 0
+    skipped: int = 0
+
+    def skip(self, error: InputError) -> None:
+        self.skipped += 1
+        click.echo(f"meshtag: skipped {printable(str(error))}", err=True)
+
+    def count(self, results: Iterable[tuple[Citation, Headings]]) -> Iterator[tuple[Citation, Headings]]:
+        for result in results:
+            self.indexed += 1
+            self.without_headings += not result[1]
+            yield result
+
+    def __str__(self) -> str:
+        total = self.indexed + self.skipped
+        empty = f" ({self.without_headings:,} with no headings)" if self.without_headings else ""
+        records = "record" if total == 1 else "records"
+        return f"{total:,} {records} read, {self.indexed:,} indexed{empty}, {self.skipped:,} skipped"
+
+
+def typed_citation(text: str | None, title: str | None, abstract: str | None) -> Citation | None:
+    """The record given on the command line, if there is one."""
+    given = [value for value in (text, title, abstract) if value is not None]
+    if text is not None and len(given) > 1:
+        raise UsageError("give either --text, or --title and --abstract")
+    if sum(map(len, given)) > limits.TEXT:
+        raise UsageError(f"the text is over the limit of {limits.TEXT:,} characters")
+    # Bytes that the locale cannot decode arrive as surrogates, which no output can hold.
+    text, title, abstract = (
+        (value or "").encode(errors="surrogateescape").decode(errors="replace")
+        for value in (text, title, abstract)
+    )
+    if not given:
+        return None
+    return from_text(text) if text else Citation(title=title, abstract=abstract)
+
+
+def file_citations(files: Sequence[Path], reading: Mapping[str, Any], tally: Tally) -> Iterator[Citation]:
+    """The records of all the files. A missing file is reported before any is read."""
+    if files.count(DASH) > 1:
+        raise UsageError("standard input (-) can be read only once")
+    for path in files:
+        if path != DASH and not path.exists():
+            raise InputError(path, "no such file or folder")
+    return chain.from_iterable(
+        read(sys.stdin.buffer, name=STANDARD_INPUT, on_error=tally.skip, **reading)
+        if path == DASH
+        else read(path, on_error=tally.skip, **reading)
+        for path in files
+    )
+
+
+def started(citations: Iterator[Citation]) -> Iterator[Citation]:
+    """The same citations, with the first read already: a bad file need not wait for the model to load."""
+    first = next(citations, None)
+    return citations if first is None else chain([first], citations)

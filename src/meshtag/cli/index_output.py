@@ -1,0 +1,82 @@
+"""Where `meshtag index` puts its results."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from meshtag.citation import Citation, Headings
+from meshtag.cli.index_input import DASH
+from meshtag.errors import OutputError, UsageError
+from meshtag.files import writing
+from meshtag.formats import output_file, output_format
+from meshtag.progress import Progress
+
+if TYPE_CHECKING:
+    from meshtag.mesh import Vocabulary
+
+
+def chosen_format(format_name: str | None, output: Path) -> str:
+    name = format_name or output_format(output)
+    if name == "xlsx" and output == DASH and sys.stdout.isatty():
+        raise UsageError("a workbook cannot be shown in a terminal; give -o results.xlsx")
+    return name
+
+
+def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse an output that is one of the inputs under any name, or a file in an input folder."""
+    if output != DASH and output.is_dir():
+        raise OutputError(f"{output}: cannot be written: it is a folder")
+    with suppress(OSError):  # an output that does not exist yet, or a stream that is no file
+        target = os.fstat(sys.stdout.fileno()) if output == DASH else output.stat()
+        for path in filter(None, inputs):
+            if path != DASH and path.is_dir():
+                same = output != DASH and output.resolve().is_relative_to(path.resolve())
+            else:
+                same = _is_file(path, target)
+            if same:
+                raise UsageError(f"the output would overwrite the input {path}; choose another name")
+
+
+def _is_file(path: Path, other: os.stat_result) -> bool:
+    with suppress(OSError):
+        found = os.fstat(sys.stdin.fileno()) if path == DASH else path.stat()
+        return stat.S_ISREG(found.st_mode) and os.path.samestat(found, other)
+    return False
+
+
+@contextmanager
+def destination(output: Path) -> Iterator[BinaryIO]:
+    """Standard output, or a file that takes the place of `output` only if all goes well."""
+    if output != DASH:
+        with output_file(output) as stream:
+            yield stream
+        return
+    with writing(Path("standard output")):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+
+
+def with_progress(
+    results: Iterable[tuple[Citation, Headings]], output: Path
+) -> Iterable[tuple[Citation, Headings]]:
+    """Count records on the terminal, unless the results themselves appear there."""
+    if sys.stderr.isatty() and output != DASH:
+        return Progress(visible=True).track(results, "indexing")
+    return results
+
+
+def write_query(
+    results: Iterable[tuple[Citation, Headings]], vocabulary: "Vocabulary", stream: BinaryIO
+) -> None:
+    from meshtag.indexer.query import build_query
+
+    query = build_query(results, vocabulary)
+    stream.write(f"{query}\n".encode())
+    for warning in query.warnings:
+        click.echo(f"meshtag: warning: {warning}", err=True)

@@ -1,0 +1,22 @@
+"""Annif's short-text TSV and its subject files. Its CSV and JSON go through the readers of those."""
+
+from msgspec.structs import replace
+
+from meshtag.citation import AssignedHeading
+from meshtag.formats.notation import parse_headings
+from meshtag.formats.plain import from_text
+from meshtag.formats.record import Found
+from meshtag.formats.source import Source
+
+
+def read(source: Source) -> Found:
+    for number, line in source.lines():
+        if line.strip():
+            text, _, uris = line.partition("\t")
+            yield number, replace(from_text(text), headings=parse_headings(uris.split()))
+
+
+def subjects_in(source: Source) -> tuple[AssignedHeading, ...]:
+    """The headings of a subject file: on each line a URI and perhaps a label, or a label alone."""
+    lines = (line.strip() for _, line in source.lines())
+    return parse_headings(line.split()[0] if line.startswith("<") else line.split("\t")[0] for line in lines)

@@ -1,0 +1,83 @@
+"""JSON documents: BioASQ's training and test sets, a list of records, or one record; and BioASQ's results."""
+
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import ijson
+import msgspec
+
+from meshtag.formats import limits
+from meshtag.formats.details import details_of
+from meshtag.formats.objects import citation_in
+from meshtag.formats.record import Found, Results
+from meshtag.formats.source import Source
+
+_LISTS = {"articles", "documents", "records", "results", "items", "data"}
+
+
+def _events(source: Source) -> Iterator[tuple[int, str, Any]]:
+    """The parser's events, each with its line. It is fed a line at a time to know that."""
+    events = ijson.sendable_list()
+    parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=False)
+    line, silent = 1, 0
+    try:
+        for chunk in source.chunks():
+            for piece in chunk.encode().splitlines(keepends=True):
+                parser.send(piece)
+                silent = 0 if events else silent + len(piece)
+                source.check_size(silent, line)
+                yield from ((line, event, value) for event, value in events)
+                events.clear()
+                line += piece.endswith(b"\n")
+        parser.close()
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        said = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
+        if "premature EOF" in said or "Incomplete" in said:
+            raise source.truncated(line) from error
+        raise source.error(f"bad JSON: {said.splitlines()[0]}", line) from error
+
+
+def _records(source: Source) -> Iterator[tuple[int, Any]]:
+    """The items of the top list or of a known list in the top object; failing those, that object."""
+    builder = ijson.ObjectBuilder()
+    depth = record_depth = size = start = 0
+    key, listed = None, False
+    for line, event, value in _events(source):
+        if event == "start_array" and not record_depth and (not depth or (depth == 1 and key in _LISTS)):
+            depth = record_depth = depth + 1
+            listed = True
+            continue
+        if depth == record_depth:
+            if event == "end_array":
+                depth, record_depth, builder = depth - 1, 0, ijson.ObjectBuilder()
+                builder.event("start_map", None)  # for whatever follows the list in the top object
+                continue
+            builder, start, size, listed = ijson.ObjectBuilder(), line, 0, bool(depth)
+        key = value if event == "map_key" else None
+        depth += event.startswith("start_") - event.startswith("end_")
+        size += len(value) if isinstance(value, str) else 1
+        source.check_size(size, start)
+        if depth > limits.NESTING:
+            raise source.error(limits.TOO_DEEP, line)
+        builder.event(event, value)
+        if depth == record_depth and (depth or not listed):
+            yield start, builder.value
+
+
+def read(source: Source) -> Found:
+    is_first = True
+    for line, record in _records(source):
+        citation = citation_in(record, source, line, is_first=is_first)
+        if citation is not None:
+            is_first = False
+            yield line, citation
+
+
+def write(results: Results, stream: BinaryIO) -> None:
+    """The `documents` of a submission to task A, which holds descriptors' UIs and nothing else."""
+    stream.write(b'{"documents": [')
+    for number, (citation, headings) in enumerate(results):
+        pmid = details_of(citation).pmid
+        document = {"pmid": int(pmid) if pmid else citation.id, "labels": [h.ui for h in headings]}
+        stream.write((b",\n" if number else b"\n") + msgspec.json.encode(document))
+    stream.write(b"\n]}\n")

@@ -1,0 +1,131 @@
+"""What the columns of a table, or the keys of a JSON object, mean."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from meshtag.citation import Citation
+from meshtag.formats.cleaning import is_absent
+from meshtag.formats.plain import from_text
+from meshtag.formats.record import Cell, Fields, Original, citation_of
+from meshtag.formats.source import Options
+
+# The names of each role, the most fitting first. Case, spaces and punctuation do not matter.
+NAMES = {
+    "title": "title, article title, document title, primary title, title primary, item title, paper title, "
+    "study title, brief title, official title, titles, TI, T1, titel, titre, título, display name",
+    "abstract": "abstract, abstract note, abstract text, abstracts, notes abstract, article abstract, AB, "
+    "N2, brief summary, summary, résumé, resumen, zusammenfassung, description",
+    "text": "text",
+    "id": "id, document id, record id, doc id, article id, paper id, identifier",
+    "pmid": "pmid, pubmed id, medline pmid, ids pmid, pubmed, PM",
+    "doi": "doi, DI, DO, item doi",
+    "accession": "accession number, central id, eid, UT, UT unique wos id, pui, nct number, key, "
+    "reference id, covidence, AN",
+    "journal": "journal, source title, publication title, journal book, periodical full, journal name, "
+    "journal title, container title, primary location source display name, publication, SO, source",
+    "year": "year, publication year, published year, pub year, PY, publication date, date, issued",
+    "authors": "authors, author, author names, authors primary, AU",
+    "volume": "volume, VL",
+    "issue": "issue, number, IS",
+    "pages": "pages, first page, page start, start page, page, BP",
+    "last_page": "last page, page end, end page, other pages, EP",
+    "issn": "issn, issn isbn, SN",
+    "url": "url, link",
+    "keywords": "keywords, author keywords, manual tags, automatic tags, index keywords, KW, DE",
+    "mesh": "mesh, mesh terms, mesh headings, mesh major, mesh ids, mesh descriptor ui, "
+    "mesh descriptor name, headings, subject uris, MH",
+    "types": "publication types, publication type, document type, DT",
+    "provider": "database, library catalog",
+    "indexing_method": "indexing method",
+}
+TEXT_ROLES = ("title", "abstract", "text")
+Layout = dict[str, list[int]]  # for each role that has any, its columns' positions, the most fitting first
+
+
+def fold(name: Cell) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+_MEANINGS = {
+    fold(name): (rank, role) for role, names in NAMES.items() for rank, name in enumerate(names.split(", "))
+}
+
+
+@lru_cache(maxsize=64)
+def layout_of(columns: tuple[str, ...], options: Options | None = None) -> Layout:
+    """The roles of these columns. A role that the user gave a column has that one alone, or none."""
+    folded = [fold(name) for name in columns]
+    named = options.columns if options else {}
+    layout: Layout = {}
+    for _, role, place in sorted((*_MEANINGS[n], p) for p, n in enumerate(folded) if n in _MEANINGS):
+        # Web of Science's ID column holds keywords.
+        if folded[place] not in map(fold, named.values()) and not (role == "id" and "ut" in folded):
+            layout.setdefault(role, []).append(place)
+    for role, name in named.items():
+        exact = [place for place, column in enumerate(columns) if column.strip() == name]
+        layout[role] = exact or [place for place, column in enumerate(folded) if column == fold(name)]
+    return {role: places for role, places in layout.items() if places}
+
+
+def fit(columns: tuple[str, ...], options: Options) -> int:
+    """How well these would serve as a header: the number of known roles, or 0 if they cannot."""
+    layout = layout_of(columns, options)
+    usable = layout.keys() >= options.columns.keys() and any(role in layout for role in TEXT_ROLES)
+    return len(layout) if usable else 0
+
+
+def mismatch(columns: Sequence[str], options: Options) -> str:
+    """Why these columns cannot be read, and what to do about it."""
+    names = [" ".join(name.split())[:40] for name in columns if name.strip()]
+    found = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
+    layout = layout_of(tuple(columns), options)
+    if missing := [name for role, name in options.columns.items() if role not in layout]:
+        return f"no column is named {missing[0]!r}; found: {found}"
+    accepted = ", ".join(name for role in TEXT_ROLES for name in NAMES[role].split(", ")[:4])
+    return (
+        f"no title or abstract column; found: {found}; accepted: {accepted} and the like; "
+        "name yours with --title-column or --abstract-column"
+    )
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def _items(values: Iterable[str]) -> list[str]:
+    """The entries of lists written as Python writes them, or as identifiers with only spaces or commas."""
+    items = []
+    for value in values:
+        if re.match(r"\[['\"\]]", value):
+            items += [single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", value)]
+        elif re.fullmatch(r"(?:(?:<?https?://[^\s,]++|D\d{6,9}+)[\s,]*+)+", value):
+            items += value.replace(",", " ").split()
+        else:
+            items.append(value)
+    return items
+
+
+def row_fields(cells: Sequence[Cell], layout: Layout) -> Fields:
+    """For each role, the first of its cells that has a value; but all keywords."""
+    found: Fields = {}
+    for role, places in layout.items():
+        values = [text for text in (cell_text(cells[place]) for place in places) if not is_absent(text)]
+        found[role] = values if role == "keywords" else values[:1]
+    for role in found.keys() & {"mesh", "keywords", "types"}:
+        found[role] = _items(value.strip() for value in found[role])
+    return found
+
+
+def row_citation(columns: tuple[str, ...], cells: Sequence[Cell], layout: Layout) -> Citation:
+    found = row_fields(cells, layout)
+    found["id"] = [re.sub(r"^(\d+)\.0$", r"\1", value) for value in found.get("id", ())]
+    if found.get("text") and not found.get("abstract"):
+        whole = from_text(found["text"][0])
+        parts = [found["title"], found["text"]] if found.get("title") else [[whole.title], [whole.abstract]]
+        found["title"], found["abstract"] = parts
+    original = Original("csv", columns=columns, cells=tuple(cells))
+    return citation_of(found, original)

@@ -1,0 +1,40 @@
+"""EndNote's XML export, which Zotero and Mendeley also write."""
+
+from meshtag.formats.record import Fields, Found, Original, citation_of
+from meshtag.formats.source import Source
+from meshtag.formats.xml_records import Element, parse, records, texts
+
+_PATHS = {
+    "doi": ["electronic-resource-num"],
+    "accession": ["accession-num", "rec-number"],
+    "title": ["titles/title", "titles/translated-title", "titles/short-title"],
+    "abstract": ["abstract"],
+    "journal": ["periodical/full-title", "titles/secondary-title"],
+    "year": ["dates/year", "dates/pub-dates/date"],
+    "authors": ["contributors/authors/author"],
+    "volume": ["volume"],
+    "issue": ["number", "issue"],
+    "pages": ["pages"],
+    "issn": ["isbn"],
+    "url": ["urls/related-urls/url", "urls/web-urls/url"],
+    "keywords": ["keywords/keyword"],
+    "types": ["work-type"],
+}
+
+
+def _fields(record: Element) -> Fields:
+    found = {role: texts(record, *paths) for role, paths in _PATHS.items()}
+    provider = texts(record, "remote-database-provider") + texts(record, "remote-database-name")
+    found["provider"] = ["Embase"] if "embase.com" in " ".join(found["url"]) else provider
+    if any(name.strip() in ("NLM", "PubMed") or "Ovid MEDLINE" in name for name in found["provider"]):
+        found["pmid"] = texts(record, "accession-num")
+    return found
+
+
+def fields(original: Original) -> Fields:
+    return _fields(parse(original.text))
+
+
+def read(source: Source) -> Found:
+    for line, text, record in records(source, "record"):
+        yield line, citation_of(_fields(record), Original("endnote-xml", text))

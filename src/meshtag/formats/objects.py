@@ -1,0 +1,78 @@
+"""JSON objects of any layout: BioASQ's, Annif's, CSL's or a data frame's. Each is read as a table's row."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from meshtag.citation import AssignedHeading, Citation
+from meshtag.formats.columns import fit, layout_of, mismatch, row_citation
+from meshtag.formats.notation import spell
+from meshtag.formats.record import Cell
+from meshtag.formats.source import Source
+
+# The keys under which an object in a list keeps the value that matters.
+_VALUE_KEYS = ("uri", "ui", "descriptor_ui", "label", "name", "display_name", "literal", "date-parts")
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()  # an escape can spell half a surrogate pair
+    if isinstance(value, list):
+        return "; ".join(str(cell) for cell in map(_cell, value) if cell not in (None, ""))
+    if isinstance(value, dict):
+        if "family" in value:
+            return _cell(", ".join(str(value[key]) for key in ("family", "given") if value.get(key)))
+        return _cell(next((value[key] for key in _VALUE_KEYS if value.get(key)), list(value.values())))
+    if isinstance(value, bool) or value is None:
+        return value
+    if isinstance(value, int):
+        return value if abs(value) < 2**63 else str(value)
+    return float(value) if value == value and abs(value) < 1e300 else None
+
+
+def _assigned(listed: Any) -> tuple[AssignedHeading, ...] | None:
+    """The headings of a list in the corpus's layout. One with a score is a suggestion, and is left out."""
+    if not isinstance(listed, list) or not all(isinstance(item, dict) for item in listed):
+        return None
+    headings = msgspec.convert([item for item in listed if "score" not in item], tuple[AssignedHeading, ...])
+    return headings if all(heading.ui or heading.name for heading in headings) else None
+
+
+def citation_in(record: Any, source: Source, line: int, *, is_first: bool) -> Citation | None:
+    """The citation in a decoded record, or None once it has been reported as unreadable."""
+    if not isinstance(record, dict):
+        source.skip("the record is not a JSON object", line)
+        return None
+    if isinstance(metadata := record.get("metadata"), dict):
+        record = metadata | {key: value for key, value in record.items() if key != "metadata"}
+    if "subjects" in record and "headings" not in record:
+        record = {"headings" if key == "subjects" else key: value for key, value in record.items()}
+    if "mesh_year" in record:  # our own output
+        record = {
+            key: value for key, value in record.items() if key not in ("mesh_year", "publication_types")
+        }
+    try:
+        headings = _assigned(record.get("headings"))
+        if headings is not None:
+            record = record | {"headings": list(map(spell, headings))}
+        columns, cells = tuple(str(_cell(key)) for key in record), [_cell(v) for v in record.values()]
+    except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
+        source.skip(f"the record is malformed: {error}", line)
+        return None
+    if is_first and not fit(columns, source.options):
+        raise source.error(mismatch(columns, source.options), line)
+    layout = layout_of(columns, source.options)
+    values = list(record.values())
+    for role in ("title", "abstract"):
+        if any(isinstance(values[place], bool | int) for place in layout.get(role, ())):
+            source.skip(f"the record's {role} is not text", line)
+            return None
+    citation = row_citation(columns, cells, layout)
+    if headings:
+        citation = replace(citation, headings=headings)
+    if isinstance(record.get("source"), str):  # in JSON, as in the corpus, where the record came from
+        origin = str(_cell(record["source"]))
+        journal = None if citation.journal == origin else citation.journal
+        citation = replace(citation, source=origin, journal=journal)
+    return citation

@@ -1,0 +1,121 @@
+"""From a path, a folder or a stream to citations."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from msgspec.structs import replace
+
+from meshtag.citation import Citation
+from meshtag.errors import InputError
+from meshtag.formats import limits
+from meshtag.formats.annif import subjects_in
+from meshtag.formats.recognition import recognise
+from meshtag.formats.registry import reader
+from meshtag.formats.source import OnError, Options, Source
+
+Input: TypeAlias = str | PathLike[str] | BinaryIO
+
+
+def read(
+    path: Input,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    title_column: str | None = None,
+    abstract_column: str | None = None,
+    id_column: str | None = None,
+    name: str | None = None,
+    on_error: OnError | None = None,
+) -> Iterator[Citation]:
+    """The citations in a file, a folder of files or a binary stream, one at a time.
+
+    The format is recognised from the content. `name` is what messages call a stream. A record that
+    cannot be read goes to `on_error` and is skipped; without `on_error` its `InputError` is raised, as
+    that for a fault of the whole file always is.
+    """
+    options = Options(format, encoding, title_column, abstract_column, id_column)
+    if format is not None:
+        reader(format)
+    if isinstance(path, str | PathLike) and os.path.isdir(path):  # noqa: PTH112 (Path("") is a folder)
+        return _folder(Path(path), options, on_error)
+    return _file(path, options, name, on_error)
+
+
+@contextmanager
+def opened(path: Input, options: Options, name: str | None, on_error: OnError | None) -> Iterator[Source]:
+    if not isinstance(path, str | PathLike):
+        yield Source(path, name or "the input", options, on_error)
+        return
+    try:
+        stream = Path(path).open("rb")  # noqa: SIM115 (only a failure to open is reported here)
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror or error}") from error
+    with stream:
+        yield Source(stream, name or os.fspath(path), options, on_error)
+
+
+def _file(path: Input, options: Options, name: str | None, on_error: OnError | None) -> Iterator[Citation]:
+    with opened(path, options, name, on_error) as source:
+        if not source.start:
+            raise source.error("is empty")
+        any_read = False
+        for line, citation in reader(options.format or recognise(source))(source):
+            if len(citation.title) + len(citation.abstract) > limits.TEXT:
+                source.skip(f"a record's text is over the limit of {limits.TEXT:,} characters", line)
+                continue
+            any_read = True
+            yield citation
+        if not any_read:
+            raise source.error("holds no readable record" if source.skipped else "holds no records")
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """The files in and below a folder, by name, without hidden files and the lock files of Office."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(folder, f"cannot be read: {error.strerror or error}") from error
+    for path in paths:
+        if path.name.startswith((".", "~$")) or path.name.lower() in ("thumbs.db", "desktop.ini"):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from files_in(path)
+
+
+def _subject_file(text: Path, options: Options) -> Path | None:
+    """The file in which Annif keeps the subjects of a plain text."""
+    candidates = [text.with_suffix(suffix) for suffix in (".tsv", ".key")] if text.suffix == ".txt" else []
+    found = next(filter(Path.is_file, candidates), None)
+    if found:  # `search.txt` and `search.tsv` may as well be two exports
+        with suppress(InputError), opened(text, options, None, None) as source:
+            return found if (options.format or recognise(source)) == "text" else None
+    return found
+
+
+def _folder(folder: Path, options: Options, on_error: OnError | None) -> Iterator[Citation]:
+    any_read = False
+    paths = list(files_in(folder))
+    subject_files = {path: found for path in paths if (found := _subject_file(path, options))}
+    beside_texts = {*subject_files.values(), *(path.with_suffix(".key") for path in subject_files)}
+    for path in paths:
+        if path in beside_texts:
+            continue
+        try:
+            for citation in _file(path, options, None, on_error):
+                if path in subject_files:
+                    with opened(subject_files[path], options, None, None) as subjects:
+                        citation = replace(citation, headings=subjects_in(subjects))
+                any_read = True
+                yield citation
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+    if not any_read:
+        raise InputError(folder, "holds no readable record")

@@ -1,0 +1,125 @@
+"""What all readers share: the record as found, its fields by role, and the citation made from them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+import msgspec
+
+from meshtag.citation import Citation, Headings
+from meshtag.errors import MeshtagError
+from meshtag.formats.cleaning import as_pmid, doi_in, is_absent, tidy, without_markup, year_in
+from meshtag.formats.notation import headings_in_keywords, is_ours, parse_headings
+
+PACK_VERSION = 1
+
+
+class Moment(msgspec.Struct, frozen=True):
+    """A spreadsheet's date, in ISO notation."""
+
+    iso: str
+
+    def __str__(self) -> str:
+        return self.iso.removesuffix("T00:00:00")
+
+
+Cell: TypeAlias = str | int | float | bool | Moment | None
+Results: TypeAlias = Iterable[tuple[Citation, Headings]]
+Found: TypeAlias = Iterator[tuple[int | None, Citation]]  # each with its line, where the format has lines
+
+# A record's values by role: id, pmid, doi, accession, title, abstract, journal, year, authors, volume,
+# issue, pages, last_page, issn, url, keywords, mesh, types, provider, source, indexing_method.
+Fields: TypeAlias = dict[str, list[str]]
+
+
+class Original(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A record as its reader found it: `text` in the named input format, or one row of a table."""
+
+    format: str
+    text: str = ""
+    columns: tuple[str, ...] = ()
+    cells: tuple[Cell, ...] = ()
+
+
+def original_in(format: str, citation: Citation) -> Original | None:
+    """The record as found, if it was found in this format."""
+    original = citation.original
+    return original if isinstance(original, Original) and original.format == format else None
+
+
+def by_role(pairs: Iterable[tuple[str, str]], roles: Mapping[str, str]) -> Fields:
+    """For each role, the values of the first of its space-separated tags that has any."""
+    values: Fields = {}
+    for tag, value in pairs:
+        if not is_absent(value):
+            values.setdefault(tag, []).append(value)
+    return {
+        role: next((values[tag] for tag in tags.split() if tag in values), []) for role, tags in roles.items()
+    }
+
+
+def first(fields: Fields, role: str) -> str:
+    return next(filter(None, map(tidy, fields.get(role, ()))), "")
+
+
+def listed(fields: Fields, role: str) -> list[str]:
+    """The items of a role whose values may be lists, without those that we added."""
+    items = (tidy(item) for value in fields.get(role, ()) for item in re.split(r"[;|\n]", value))
+    return [item for item in items if item and not is_ours(item)]
+
+
+def pmid_of(fields: Fields) -> str:
+    return next(filter(None, map(as_pmid, fields.get("pmid", ()))), "")
+
+
+def citation_of(fields: Fields, original: Original | None, *, from_nlm: bool = False) -> Citation:
+    """The citation in these fields. NLM's own formats hold no stray HTML and keep every star."""
+
+    def text(role: str) -> str:
+        joined = " ".join(dict.fromkeys(fields.get(role, ())))
+        return tidy(joined if from_nlm else without_markup(joined))
+
+    headings = parse_headings(listed(fields, "mesh"), complete=from_nlm)
+    if not headings and not from_nlm:
+        headings = headings_in_keywords(listed(fields, "keywords"), " ".join(fields.get("provider", ())))
+    identifier = first(fields, "id") or pmid_of(fields) or doi_in(first(fields, "doi"))
+    return Citation(
+        id=identifier or first(fields, "accession") or None,
+        title=text("title"),
+        abstract=text("abstract"),
+        journal=first(fields, "journal") or None,
+        year=year_in(" ".join(fields.get("year", ()))),
+        source=first(fields, "source") or None,
+        indexing_method=first(fields, "indexing_method") or None,
+        publication_types=tuple(listed(fields, "types")) or None,
+        headings=headings,
+        original=original,
+    )
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _Packed(_Versioned):
+    citation: Citation
+    original: Original | None
+
+
+def pack(citation: Citation) -> bytes:
+    """The citation with its original record, as MessagePack for storing."""
+    original = citation.original if isinstance(citation.original, Original) else None
+    bare = msgspec.structs.replace(citation, original=None)
+    return msgspec.msgpack.encode(_Packed(PACK_VERSION, bare, original))
+
+
+def unpack(data: bytes) -> Citation:
+    """The citation that `pack` stored."""
+    try:
+        version = msgspec.msgpack.decode(data, type=_Versioned).version
+        if version > PACK_VERSION:
+            raise MeshtagError(f"a stored record has format {version}, which needs a newer meshtag")
+        packed = msgspec.msgpack.decode(data, type=_Packed)
+    except msgspec.DecodeError as error:
+        raise MeshtagError(f"a stored record is damaged: {error}") from error
+    return msgspec.structs.replace(packed.citation, original=packed.original)

@@ -1,0 +1,121 @@
+"""A report in one HTML file, with no script and nothing to fetch."""
+
+from html import escape
+from importlib.resources import files
+from typing import BinaryIO
+from urllib.parse import quote
+
+from meshtag.citation import Citation, Heading, Headings
+from meshtag.formats.cleaning import printable
+from meshtag.formats.details import details_of
+from meshtag.formats.highlight import reasons, stretches
+from meshtag.formats.notation import spell
+from meshtag.formats.record import Results
+
+_LINKED = 40  # pointing at one of a record's first headings lights its evidence
+_START = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Suggested MeSH headings</title>
+<style>
+{style}</style>
+</head>
+<body>
+<header>
+<h1>Suggested MeSH headings</h1>
+<p>Suggested by meshtag from {mesh}, not assigned by NLM. A star marks a major topic.{key}</p>
+</header>
+<main>
+"""
+_KEY = """ In the text, <mark>a heading's term</mark> and <mark class="word">words that weighed</mark>
+are marked; point at a heading to see its own."""
+_END = """</main>
+<footer>{count:,} record{plural}. MeSH is courtesy of the U.S. National Library of Medicine, which does not
+endorse these suggestions.</footer>
+</body>
+</html>
+"""
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _link(address: str, identifier: str, label: str) -> str:
+    return f'<a href="{address}{quote(identifier)}" rel="noreferrer">{_text(label)}</a>'
+
+
+def _pubmed(pmid: str, label: str) -> str:
+    return _link("https://pubmed.ncbi.nlm.nih.gov/", pmid, label) if pmid.isdecimal() else _text(label)
+
+
+def _marked(text: str, field: str, headings: Headings) -> str:
+    parts = []
+    for stretch in stretches(text, field, headings):
+        numbers = sorted({*stretch.naming, *stretch.weighing})
+        classes = " ".join([*(f"e{n}" for n in numbers), *([] if stretch.naming else ["word"])])
+        names = _text("; ".join(headings[number].name for number in numbers))
+        words = _text(stretch.text)
+        parts.append(f'<mark class="{classes}" title="{names}">{words}</mark>' if numbers else words)
+    return "".join(parts)
+
+
+def _row(number: int, heading: Heading) -> str:
+    why = " · ".join(
+        f"<i>{kind}</i> " + ", ".join(_pubmed(i, i) if kind == "similar" else _text(i) for i in items)
+        for kind, items in reasons(heading)
+    )
+    name = _link("https://meshb.nlm.nih.gov/record/ui?ui=", heading.ui, spell(heading))
+    return (
+        f'<tr class="h{number}{" major" * heading.major}"><td>{name.replace("/*", "<wbr>/*")}'
+        f"{f'<small>{why}</small>' if why else ''}</td>"
+        f'<td><meter value="{heading.score:g}" aria-hidden="true"></meter> {heading.score:.2f}</td></tr>\n'
+    )
+
+
+def _article(citation: Citation, headings: Headings) -> str:
+    record = details_of(citation)
+    authors = "; ".join(record.authors[:3]) + (" and others" if len(record.authors) > 3 else "")
+    facts = [
+        *map(_text, (authors, record.journal, record.year, record.other_id)),
+        record.pmid and _pubmed(record.pmid, f"PMID {record.pmid}"),
+        record.doi and _link("https://doi.org/", record.doi, f"doi:{record.doi}"),
+    ]
+    rows = "".join(_row(number, heading) for number, heading in enumerate(headings))
+    table = f"<table>\n<tr><th>Suggested heading</th><th>Score</th></tr>\n{rows}</table>"
+    lists = {
+        "Suggested publication types": headings.publication_types,
+        "Headings that came with the record": list(map(spell, record.mesh or citation.headings)),
+    }
+    notes = "".join(
+        f'<p class="note"><b>{label}:</b> {_text("; ".join(items))}</p>\n'
+        for label, items in lists.items()
+        if items
+    )
+    return (
+        f"<article>\n<div>\n<h2>{_marked(citation.title, 'title', headings) or '(no title)'}</h2>\n"
+        f'<p class="note">{" · ".join(filter(None, facts))}</p>\n'
+        f"<p>{_marked(citation.abstract, 'abstract', headings)}</p>\n</div>\n"
+        f"<div>\n{table if rows else '<p>No headings.</p>'}\n{notes}</div>\n</article>\n"
+    )
+
+
+def _start(headings: Headings) -> str:
+    style = files("meshtag.formats").joinpath("report.css").read_text(encoding="utf-8")
+    pointed = ",".join(f"article:has(.h{n}:hover,.h{n}:focus-within) .e{n}" for n in range(_LINKED))
+    return _START.format(
+        style=f"{style}{pointed} {{ background: var(--lit); }}\n",
+        mesh=f"MeSH {headings.mesh_year or ''}".strip(),
+        key=_KEY if any(heading.evidence for heading in headings) else "",
+    )
+
+
+def write(results: Results, stream: BinaryIO) -> None:
+    count = 0
+    for count, (citation, headings) in enumerate(results, 1):
+        stream.write(((_start(headings) if count == 1 else "") + _article(citation, headings)).encode())
+    end = _END.format(count=count, plural="" if count == 1 else "s")
+    stream.write((end if count else _start(Headings()) + end).encode())

@@ -1,0 +1,156 @@
+"""One input as readers see it: decompressed, decoded, within the limits, with a way to report faults."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import BinaryIO, cast
+
+from meshtag.errors import InputError, UsageError
+from meshtag.formats import limits
+
+CHUNK = 1 << 16
+OnError = Callable[[InputError], None]
+_DECLARED = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w.-]+)")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user says about a file; None leaves it to the content."""
+
+    format: str | None = None
+    encoding: str | None = None
+    title_column: str | None = None
+    abstract_column: str | None = None
+    id_column: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise UsageError(f"unknown encoding {self.encoding!r}: try cp1252 or utf-16") from None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The columns that the user named, by role."""
+        named = {"title": self.title_column, "abstract": self.abstract_column, "id": self.id_column}
+        return {role: name for role, name in named.items() if name}
+
+
+class _Replayed:
+    """A stream whose first bytes have been looked at already. It counts what it gives out."""
+
+    def __init__(self, start: bytes, stream: BinaryIO) -> None:
+        self.start, self.stream, self.count = io.BytesIO(start), stream, 0
+
+    def read(self, size: int = -1) -> bytes:
+        data = self.start.read(size) or self.stream.read(size)
+        self.count += len(data)
+        return data
+
+
+class Source:
+    """A file that is read once, through `blocks`, `chunks` or `lines`. `start` holds its first bytes."""
+
+    def __init__(self, stream: BinaryIO, name: str, options: Options, on_error: OnError | None) -> None:
+        self.name, self.options, self._on_error = name, options, on_error
+        self.skipped = 0
+        self.ends_mid_line = False  # set just before `lines` gives a last line that has no line end
+        self._blocks = self._decompressed(stream)
+        self.start = next(self._blocks, b"")
+        # A byte order mark or an XML declaration states the encoding. Nothing is guessed.
+        declared = _DECLARED.match(self.start)
+        stated = declared[1].decode() if declared and b"16" not in declared[1] else "utf-8"
+        marked = self.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        self.encoding = options.encoding or ("utf-16" if marked else stated)
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        """A fault that ends the reading of this file."""
+        return InputError(self.name, cause, line)
+
+    def truncated(self, line: int | None) -> InputError:
+        return self.error("the file ends in the middle of this record; is it truncated?", line)
+
+    def skip(self, cause: str, line: int | None = None) -> None:
+        """Report one record as unreadable; the reader then goes on to the next."""
+        if self._on_error is None:
+            raise self.error(cause, line)
+        self.skipped += 1
+        self._on_error(self.error(cause, line))
+
+    def _decompressed(self, stream: BinaryIO) -> Iterator[bytes]:
+        try:
+            start = stream.read(CHUNK)
+            raw = _Replayed(start, stream)
+            packed = start.startswith(b"\x1f\x8b")
+            content = gzip.GzipFile(fileobj=cast(BinaryIO, raw), mode="rb") if packed else raw
+            total = 0
+            while block := content.read(CHUNK):
+                total += len(block)
+                if packed and (fault := limits.expansion_fault(raw.count, total, limits.GZIP_BYTES)):
+                    raise self.error(fault)
+                yield block
+        except EOFError as error:
+            raise self.error("the gzip data ends too soon; is the file truncated?") from error
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise self.error(f"the gzip data is damaged: {error}") from error
+        except OSError as error:
+            raise self.error(f"cannot be read: {error.strerror or error}") from error
+
+    def blocks(self) -> Iterator[bytes]:
+        return chain([self.start], self._blocks)
+
+    def _decoder(self, errors: str) -> io.IncrementalNewlineDecoder:
+        try:
+            "a".encode(self.encoding)
+        except (LookupError, ValueError):
+            raise self.error(f"declares the unknown encoding {self.encoding}; give --encoding", 1) from None
+        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)(errors), True)
+
+    def head(self) -> str:
+        """The first text, for recognising the format."""
+        try:
+            return self._decoder("replace").decode(self.start, final=True).lstrip("\ufeff")
+        except UnicodeError as error:
+            raise self.error(f"is not {self.encoding} text: {error}", 1) from error
+
+    def chunks(self) -> Iterator[str]:
+        """The text in pieces, with every kind of line end as a line feed and no byte order marks."""
+        decoder, line = self._decoder("strict"), 1
+        for block in chain(self.blocks(), [b""]):
+            try:
+                text = decoder.decode(block, final=not block)
+            except UnicodeDecodeError as error:
+                line += error.object[: error.start].decode(self.encoding, "replace").count("\n")
+                if not block:
+                    raise self.truncated(line) from error
+                hint = "name its encoding with --encoding, such as cp1252 for a file from Windows"
+                raise self.error(f"is not {self.encoding} text; {hint}", line) from error
+            line += text.count("\n")
+            yield text.replace("\ufeff", "")  # files that were joined have a mark at each seam
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line's number and its text without the line end."""
+        number, unfinished, size = 1, [], 0
+        for chunk in self.chunks():
+            *lines, rest = chunk.split("\n")
+            if lines:
+                unfinished.append(lines[0])
+                lines[0] = "".join(unfinished)
+                unfinished, size = [], 0
+                yield from enumerate(lines, number)
+                number += len(lines)
+            unfinished.append(rest)
+            size += len(rest)
+            self.check_size(size, number)
+        if size:
+            self.ends_mid_line = True
+            yield number, "".join(unfinished)
+
+    def check_size(self, characters: int, line: int) -> None:
+        if characters > limits.RECORD:
+            raise self.error(limits.TOO_LARGE, line)

@@ -1,0 +1,30 @@
+"""What RIS, MEDLINE text and Web of Science text share: a record is a list of tagged entries."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+Entry: TypeAlias = tuple[str, str]  # a tag, and its value with the line breaks that it came with
+
+
+def entries_of(text: str, tag_pattern: re.Pattern[str]) -> list[Entry]:
+    """Split a record at `tag_pattern`, which starts with the line break and captures the tag."""
+    parts = tag_pattern.split(f"\n{text}")
+    return list(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def insert(entries: list[Entry], tag: str, values: Iterable[str], last: str = "") -> None:
+    """Add values after the entries with this tag, or else at the end but before a closing `last`."""
+    end = len(entries) - bool(entries and entries[-1][0] == last)
+    place = max((number + 1 for number, entry in enumerate(entries) if entry[0] == tag), default=end)
+    entries[place:place] = [(tag, value) for value in values]
+
+
+def present(*entries: tuple[str, str | Iterable[str]]) -> list[Entry]:
+    """An entry for each value that is not empty."""
+    return [
+        (tag, value)
+        for tag, values in entries
+        for value in ([values] if isinstance(values, str) else values)
+        if value
+    ]

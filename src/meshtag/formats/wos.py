@@ -1,0 +1,60 @@
+"""Web of Science's tagged text (.ciw, savedrecs.txt). Its tab-separated export is read as a table."""
+
+import re
+
+from meshtag.formats.record import Fields, Found, Original, by_role, citation_of
+from meshtag.formats.source import Source
+from meshtag.formats.tagged import entries_of
+
+_TAG = re.compile(r"\n([A-Z][A-Z0-9])(?: |(?=\n)|$)")
+_ONE_A_LINE = {"AU", "AF", "MH"}
+_ROLES = {
+    "pmid": "PM",
+    "doi": "DI",
+    "accession": "UT",
+    "title": "TI",
+    "abstract": "AB",
+    "journal": "SO",
+    "year": "PY PD EA",
+    "authors": "AF AU",
+    "volume": "VL",
+    "issue": "IS",
+    "pages": "BP",
+    "last_page": "EP",
+    "issn": "SN EI",
+    "keywords": "DE ID",
+    "mesh": "MH",
+    "types": "DT",
+}
+
+
+def fields(original: Original) -> Fields:
+    pairs = []
+    for tag, value in entries_of(original.text, _TAG):
+        one_a_line = tag in _ONE_A_LINE and ";" not in value
+        pairs += [(tag, " ".join(part.split())) for part in (value.split("\n") if one_a_line else [value])]
+    found = by_role(pairs, _ROLES)
+    found["pmid"] += [value for value in found["accession"] if value.startswith("MEDLINE:")]
+    return found
+
+
+def read(source: Source) -> Found:
+    lines: list[str] = []
+    start = size = 0
+    for number, line in source.lines():
+        if line.startswith("PT "):
+            if lines:
+                source.skip("the record has no closing ER line", start)
+            lines, start, size = [line], number, 0
+        elif lines and line.rstrip() == "ER":
+            original = Original("wos", "\n".join(lines))
+            yield start, citation_of(fields(original), original)
+            lines = []
+        elif lines:
+            lines.append(line)
+            size += len(line) + 1
+            source.check_size(size, start)
+        elif line.startswith("TI "):
+            source.skip("the record has no opening PT line", number)
+    if lines:
+        raise source.truncated(start)

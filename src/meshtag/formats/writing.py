@@ -1,0 +1,36 @@
+"""From citations and their headings to a stream or a file."""
+
+import gzip
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from meshtag.citation import Citation
+from meshtag.files import atomic_file
+from meshtag.formats.jsonl import corpus_line
+from meshtag.formats.record import Results
+from meshtag.formats.registry import writer
+
+
+def write(results: Results, stream: BinaryIO, format: str) -> None:
+    """Write (citation, headings) pairs in one of `OUTPUTS`, whatever format they were read from."""
+    writer(format)(results, stream)
+
+
+@contextmanager
+def output_file(path: Path) -> Iterator[BinaryIO]:
+    """A stream that replaces `path` only on success, gzipped if the name ends in `.gz`."""
+    with atomic_file(path) as stream:
+        if path.suffix.lower() != ".gz":
+            yield stream
+            return
+        with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0) as packed:
+            yield cast(BinaryIO, packed)
+
+
+def write_corpus(citations: Iterable[Citation], path: str | PathLike[str]) -> int:
+    """Write a corpus file and return the number of records."""
+    with output_file(Path(path)) as stream:
+        return sum(1 for citation in citations if stream.write(corpus_line(citation)))
