@@ -144,6 +144,7 @@ def _converted(citation: Citation, number: int) -> tuple[str, list[Entry]]:
         ("pmid", record.pmid),
         ("abstract", record.abstract),
         ("document_type", "; ".join(record.types)),
+        ("mesh", "; ".join(map(spell, record.mesh))),
     )
     entries = [(name, escape(value)) for name, value in entries]
     links = present(("doi", record.doi), ("url", record.url))  # these two are not LaTeX

@@ -9,10 +9,9 @@ import msgspec
 from meshtag.formats import limits
 from meshtag.formats.details import details_of
 from meshtag.formats.objects import citation_in
+from meshtag.formats.recognition import RECORD_LISTS
 from meshtag.formats.record import Found, Results
 from meshtag.formats.source import Source
-
-_LISTS = {"articles", "documents", "records", "results", "items", "data"}
 
 
 def _events(source: Source) -> Iterator[tuple[int, str, Any]]:
@@ -43,7 +42,8 @@ def _records(source: Source) -> Iterator[tuple[int, Any]]:
     depth = record_depth = size = start = 0
     key, listed = None, False
     for line, event, value in _events(source):
-        if event == "start_array" and not record_depth and (not depth or (depth == 1 and key in _LISTS)):
+        may_list_records = depth == 0 or (depth == 1 and key in RECORD_LISTS)
+        if event == "start_array" and may_list_records and not record_depth:
             depth = record_depth = depth + 1
             listed = True
             continue

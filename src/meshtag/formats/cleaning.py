@@ -61,6 +61,11 @@ def tidy(text: str) -> str:
     return "" if is_absent(text) else text
 
 
+def prose(text: str) -> str:
+    """A title or abstract as the model should see it."""
+    return tidy(without_markup(text))
+
+
 def year_in(text: str) -> int | None:
     found = _YEAR.search(text)
     return int(found[1]) if found else None

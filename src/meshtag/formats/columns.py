@@ -40,6 +40,7 @@ NAMES = {
     "provider": "database, library catalog",
     "indexing_method": "indexing method",
 }
+_VAGUE = ("summary", "description")  # beside a real abstract column, these are the user's notes
 TEXT_ROLES = ("title", "abstract", "text")
 Layout = dict[str, list[int]]  # for each role that has any, its columns' positions, the most fitting first
 
@@ -63,6 +64,8 @@ def layout_of(columns: tuple[str, ...], options: Options | None = None) -> Layou
         # Web of Science's ID column holds keywords.
         if folded[place] not in map(fold, named.values()) and not (role == "id" and "ut" in folded):
             layout.setdefault(role, []).append(place)
+    if sure := [place for place in layout.get("abstract", ()) if folded[place] not in _VAGUE]:
+        layout["abstract"] = sure
     for role, name in named.items():
         exact = [place for place, column in enumerate(columns) if column.strip() == name]
         layout[role] = exact or [place for place, column in enumerate(folded) if column == fold(name)]

@@ -10,9 +10,17 @@ from itertools import islice
 from typing import BinaryIO
 
 from meshtag.formats import limits
-from meshtag.formats.columns import cell_text, layout_of, mismatch, row_citation, row_fields
+from meshtag.formats.columns import cell_text, fold, layout_of, mismatch, row_citation, row_fields
 from meshtag.formats.record import Cell, Fields, Found, Original, Results
-from meshtag.formats.rows import HEADER_SEARCH, SIDEWAYS, best_header, is_sideways, names_in, table_of
+from meshtag.formats.rows import (
+    HEADER_SEARCH,
+    SIDEWAYS,
+    best_header,
+    is_record,
+    is_sideways,
+    names_in,
+    table_of,
+)
 from meshtag.formats.source import Options, Source
 
 _DELIMITERS = ",\t;|"
@@ -37,8 +45,12 @@ def has_header(head: str, options: Options) -> bool:
     """Whether this text has column names. One known word alone may as well begin a plain text."""
     lines = head.split("\n", HEADER_SEARCH)[:HEADER_SEARCH]
     fit, place, delimiter = _header(lines, options)
-    prose = f"{delimiter} " in lines[place] and lines[place].rstrip().endswith(".")
-    return (fit > 1 and not prose) or lines[0].strip('" ') in ("title", "text")
+    spaced = f"{delimiter} " in lines[place]
+    if fit > 1:
+        return not (spaced and lines[place].rstrip().endswith("."))
+    if delimiter in lines[0]:
+        return fit == 1 and place == 0 and not spaced
+    return lines[0].strip('" ').lower() in ("title", "text") and "abstract" not in map(fold, lines)
 
 
 def has_rows(head: str) -> bool:
@@ -134,8 +146,8 @@ def read(source: Source) -> Found:
     for number, cells in body:
         if width == 1 and len(cells) > 1:  # a list of titles needs no quotes
             cells = [body.taken[0][1]]
-        if not "".join(cells).strip() or (cells[0].strip() == columns[0] and names_in(cells) == columns):
-            continue  # an empty row, or the header again where two files were joined
+        if not is_record(cells, columns):
+            continue
         if "".join(cells[width:]).strip():
             cause = f"the row has {len(cells)} cells but the header {width}"
             source.skip(f"{cause}; put quotes around text that contains {delimiter!r}", number)

@@ -1,5 +1,7 @@
 """JATS, the full-text XML of PubMed Central and publishers. Only an article's front matter is read."""
 
+from copy import deepcopy
+
 from lxml import etree
 
 from meshtag.formats.record import Fields, Found, Original, citation_of
@@ -57,8 +59,9 @@ def read(source: Source) -> Found:
             source.skip("the article has no <front>", line)
             continue
         if namespace := etree.QName(front).namespace:  # PubMed Central's OAI service uses one
-            for element in front.iter(f"{{{namespace}}}*"):
+            for element in list(front.iter(f"{{{namespace}}}*")):
                 element.tag = etree.QName(element).localname
-            etree.cleanup_namespaces(article)
+            front = deepcopy(front)  # apart from the article, which declares the namespace
+            etree.cleanup_namespaces(front)
         original = Original("jats", etree.tostring(front, encoding="unicode", with_tail=False))
         yield line, citation_of(_fields(front), original, from_nlm=True)

@@ -26,7 +26,7 @@ _SYMBOLS = {
 }
 _STYLE = r"text(?:it|bf|sc|rm|sf|tt|sl|subscript|superscript)?|emph|math(?:rm|it|bf|sf)|it|bf|em|rm|sc|url"
 _PIECE = re.compile(
-    rf"\\(?P<escaped>[&%$#_{{}}])|\\(?:{_STYLE})(?![A-Za-z]) ?|(?P<space>\\[\\ ,;]|(?<=\w)~(?=\w))"
+    rf"\\(?P<escaped>[&%$#_{{}}])|\\(?:{_STYLE})(?![A-Za-z]) ?|(?P<space>\\[\\ ,;]|(?<=[\w.])~(?=\w))"
     r"|\\(?:[`'^\"~=.]|[bcdHkruv](?=[ {])) ?(?:\{\\?[A-Za-z]?\}|\\[ij]\b|[A-Za-z])"
     r"|\\(?P<name>[A-Za-z]+)(?:\{\})?|[{}]"
 )

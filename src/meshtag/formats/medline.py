@@ -10,7 +10,7 @@ from meshtag.formats.details import details_of
 from meshtag.formats.notation import is_ours, marked, new_headings, parse_headings, provenance, spell
 from meshtag.formats.record import Fields, Found, Original, Results, by_role, citation_of, original_in
 from meshtag.formats.source import Source
-from meshtag.formats.tagged import Entry, entries_of, insert, present
+from meshtag.formats.tagged import Entry, entries_of, insert, lines_of, present
 
 _TAG = re.compile(r"(?=[A-Z0-9 ]{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)| {0,3}(PMID) ?- ?|(TI|AB|MH) - ")
 _STORED = re.compile(r"\n([A-Z][A-Z0-9]{1,3}) *- ")
@@ -43,7 +43,7 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
     seen: dict[str, int] = {}
     start = size = gap = gap_line = 0
     after_gap = False
-    for number, line in source.lines():
+    for number, line in lines_of(source):
         size += len(line) + 1
         source.check_size(size, start or number)
         if found := _TAG.match(line):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from meshtag.citation import AssignedHeading, AssignedQualifier, Citation
-from meshtag.formats.cleaning import tidy, year_in
+from meshtag.formats.cleaning import prose, tidy, year_in
 from meshtag.formats.reading import Input, opened
 from meshtag.formats.record import Fields, Found, Original
 from meshtag.formats.source import OnError, Options, Source
@@ -13,6 +13,7 @@ from meshtag.formats.xml_records import Element, parse, records, text_of, texts
 OURS = "meshtag"  # the `Source` attribute of each element that we add
 
 _ARTICLES = "PubmedArticle|PubmedBookArticle"
+_JOURNAL_NAMES = ("ISOAbbreviation", "Title", "BookTitle")
 
 
 class Change(NamedTuple):
@@ -43,7 +44,7 @@ def _abstract(abstract: Element | None) -> str:
     for section in _theirs(abstract, "AbstractText"):
         label, text = section.get("Label", "UNLABELLED"), text_of(section)
         parts.append(text if label in ("UNLABELLED", "") else f"{label}: {text}")
-    return tidy(" ".join(parts))
+    return prose(" ".join(parts))
 
 
 def headings_in(listing: Element | None) -> tuple[AssignedHeading, ...]:
@@ -82,7 +83,7 @@ def _citation(text: str, document: Element) -> Citation:
     types = _theirs(article.get("PublicationTypeList", document), "PublicationType")
     return Citation(
         id=_name(top.get("PMID")) or _other_id(document) or None,
-        title=next(filter(None, (tidy(text_of(title)) for title in titles)), ""),
+        title=next(filter(None, (prose(text_of(title)) for title in titles)), ""),
         abstract=abstract,
         journal=next(filter(None, map(_name, names)), None),
         year=None if date is None else year_in(" ".join(part.text or "" for part in date)),
@@ -91,9 +92,6 @@ def _citation(text: str, document: Element) -> Citation:
         headings=headings_in(top.get("MeshHeadingList")),
         original=Original("pubmed-xml", text),
     )
-
-
-_JOURNAL_NAMES = ("ISOAbbreviation", "Title", "BookTitle")
 
 
 def _other_id(document: Element) -> str:

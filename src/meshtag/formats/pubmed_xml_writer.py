@@ -31,7 +31,7 @@ def _add(parent: Element, path: str, text: str | None = None, **attributes: str)
     """Append a chain of elements; the last gets the text and the attributes that are not empty."""
     for name in path.split("/"):
         parent = etree.SubElement(parent, name)
-    parent.text = text and one_line(text)
+    parent.text = one_line(text or "") or None
     parent.attrib.update({name: one_line(value) for name, value in attributes.items() if value})
     return parent
 
@@ -111,7 +111,7 @@ def _without_ours(record: Element) -> Element:
         parent = element.getparent()
         if parent is not None:
             parent.remove(element)
-            if not len(parent) and (above := parent.getparent()) is not None:
+            if not len(parent) and parent.tag.endswith("List") and (above := parent.getparent()) is not None:
                 above.remove(parent)
     return record
 

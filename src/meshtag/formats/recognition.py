@@ -5,6 +5,8 @@ import re
 from meshtag.formats.registry import suffix_of
 from meshtag.formats.source import CHUNK, Source
 
+RECORD_LISTS = ("articles", "documents", "records", "results", "items", "data")  # keys in a JSON document
+
 _UNREAD_BYTES = {
     b"%PDF": "is a PDF file; give its title and abstract as text",
     b"\xd0\xcf\x11\xe0": "is an old or password-protected Office file; save it as .xlsx or CSV",
@@ -20,6 +22,7 @@ _TAGGED = {
     "medline": r"^[ \t]*PMID ?-|^UI  - ",
     "wos": r"^FN .*\nVR |^PT [A-Z] *\n[A-Z][A-Z0-9] ",
     "bibtex": r"^[ \t]*@(?:[A-Za-z]+[ \t]*[{(]\s*[^\s,={}]*\s*[,=])",
+    "jsonl": r'^\{ ?".*\}[ \t]*$',  # below a damaged first line
     "oclc": r"^(?:[^\t\n]*\t)*\[(?:title|abstract):",
 }
 _UNREAD_TEXT = {
@@ -38,7 +41,7 @@ def recognise(source: Source) -> str:
     for signature, cause in _UNREAD_BYTES.items():
         if source.start.startswith(signature):
             raise source.error(cause)
-    head = source.head().lstrip()
+    head = source.head().lstrip().replace("\xa0", " ")
     if not head and len(source.start) < CHUNK:
         raise source.error("is empty")
     if 50 * len(re.findall("[\x00-\x08\x0e-\x1a]", head[:4096])) > max(len(head[:4096]), 100):
@@ -51,8 +54,7 @@ def recognise(source: Source) -> str:
 def _structured(source: Source, head: str) -> str | None:
     """The formats that announce themselves."""
     if re.match(r"(?://.*\s*)?(?:\{\s*[\"}]|\[\s*[{\]])", head):
-        one_a_line = re.match(r"\{.*(?:\}[ \t]*(?:\n|\Z)|\n\s*\{\s*\")", head)
-        return "jsonl" if one_a_line and not re.search(r'"(?:articles|documents)"\s*:\s*\[', head) else "json"
+        return "jsonl" if _has_an_object_a_line(head) else "json"
     if re.match(r"<[?!A-Za-z]", head):
         if re.search(r"<!DOCTYPE html|<html[\s>]", head[:1000], re.IGNORECASE):
             raise source.error("is a web page, not an export; did a download fail?")
@@ -73,6 +75,16 @@ def _structured(source: Source, head: str) -> str | None:
     # A table's cell may quote a record of another format, but only below the header.
     name = min(starts, key=starts.__getitem__)
     return "csv" if starts[name] and has_header(head[: starts[name]], source.options) else name
+
+
+def _has_an_object_a_line(head: str) -> bool:
+    first, _, rest = (part.strip() for part in head.partition("\n"))
+    if not first.startswith("{") or first == "{":
+        return False
+    if rest.startswith("{") and first.endswith("}"):
+        return True
+    has_list = re.search(rf'"(?:{"|".join(RECORD_LISTS)})"\s*:\s*\[', first)
+    return not has_list and (rest.startswith("{") or (not rest and first.endswith("}")))
 
 
 def _loose(source: Source, head: str) -> str:

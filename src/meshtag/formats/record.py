@@ -8,7 +8,7 @@ import msgspec
 
 from meshtag.citation import Citation, Headings
 from meshtag.errors import MeshtagError
-from meshtag.formats.cleaning import as_pmid, doi_in, is_absent, tidy, without_markup, year_in
+from meshtag.formats.cleaning import as_pmid, doi_in, is_absent, prose, tidy, year_in
 from meshtag.formats.notation import headings_in_keywords, is_ours, parse_headings
 
 PACK_VERSION = 1
@@ -73,11 +73,10 @@ def pmid_of(fields: Fields) -> str:
 
 
 def citation_of(fields: Fields, original: Original | None, *, from_nlm: bool = False) -> Citation:
-    """The citation in these fields. NLM's own formats hold no stray HTML and keep every star."""
+    """The citation in these fields. NLM's own formats keep every star, and no MeSH in keywords."""
 
     def text(role: str) -> str:
-        joined = " ".join(dict.fromkeys(fields.get(role, ())))
-        return tidy(joined if from_nlm else without_markup(joined))
+        return prose(" ".join(dict.fromkeys(fields.get(role, ()))))
 
     headings = parse_headings(listed(fields, "mesh"), complete=from_nlm)
     if not headings and not from_nlm:

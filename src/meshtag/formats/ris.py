@@ -9,11 +9,11 @@ from meshtag.formats.details import details_of
 from meshtag.formats.notation import MARK, is_ours, marked, new_headings, provenance, spell
 from meshtag.formats.record import Fields, Found, Original, Results, by_role, citation_of, original_in
 from meshtag.formats.source import Source
-from meshtag.formats.tagged import Entry, entries_of, insert, present
+from meshtag.formats.tagged import Entry, entries_of, insert, lines_of, present
 
 _STRICT = re.compile(r"([A-Z][A-Z0-9]{1,3})  - ?")
 _LOOSE = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,3})[ \t]+-(?:[ \t]|$)")  # only for records whose TY is so
-_EDGE = re.compile(r"[ \t]*(?:(TY)[ \t]{1,2}-[ \t]*(?=\w*[ \t]*$)|(TY)  - ?|(ER)(?:[ \t]+-[ \t]*$|  -|$))")
+_EDGE = re.compile(r"[ \t]*(?:(TY)[ \t]{1,2}-[ \t]*(?=\w*[ \t]*$)|(TY)  - ?|(ER)(?:[ \t]+-[ \t]*$|  -))")
 _STORED = re.compile(r"\n([A-Z][A-Z0-9]{1,3})  - ")
 _LABELLED_PMID = re.compile(r"^\s*(?:PMID|PUBMED):? ?(\d+)", re.MULTILINE)
 _ROLES = {
@@ -43,7 +43,7 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
     lines: list[str] = []
     start = size = last_tag = 0
     tag_line, typed, any_closed, any_open = _STRICT, False, False, False
-    for number, line in source.lines():
+    for number, line in lines_of(source):
         found = _EDGE.match(line) or tag_line.match(line)
         tag = found[found.lastindex or 1] if found else ""
         if tag in ("TY", "ER"):

@@ -1,5 +1,6 @@
 """What CSV and xlsx share: finding the header, and laying out the table that we write."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from meshtag.formats.record import Cell, Results, original_in
 from meshtag.formats.source import Options
 
 HEADER_SEARCH = 40  # rows
+_NUMBER = re.compile(r"[-+\d.,e\s]+")
 OUR_COLUMNS = (
     "meshtag_headings",
     "meshtag_uis",
@@ -32,6 +34,14 @@ def best_header(rows: Sequence[Sequence[Cell]], options: Options) -> tuple[int, 
     fits = [fit(names_in(row), options) for row in rows]
     best = max(fits, default=0)
     return best, fits.index(best) if fits else 0
+
+
+def is_record(row: Sequence[Cell], columns: tuple[str, ...]) -> bool:
+    """False for an empty row, a row of totals, and the header again where two files were joined."""
+    cells = names_in(row)
+    label, *rest = [cell for cell in cells if cell] or [""]
+    is_total = label.lower().rstrip("s:") in ("total", "grand total") and all(map(_NUMBER.fullmatch, rest))
+    return bool(label) and not is_total and cells != columns
 
 
 def is_sideways(rows: Sequence[Sequence[Cell]]) -> bool:

@@ -1,10 +1,19 @@
 """What RIS, MEDLINE text and Web of Science text share: a record is a list of tagged entries."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from meshtag.formats.cleaning import printable
+from meshtag.formats.source import Source
+
 Entry: TypeAlias = tuple[str, str]  # a tag, and its value with the line breaks that it came with
+
+
+def lines_of(source: Source) -> Iterator[tuple[int, str]]:
+    """The numbered lines, without the no-break spaces and colour codes that would hide a pasted tag."""
+    for number, line in source.lines():
+        yield number, line if line[:6].isprintable() else printable(line).replace("\xa0", " ")
 
 
 def entries_of(text: str, tag_pattern: re.Pattern[str]) -> list[Entry]:

@@ -4,7 +4,7 @@ import re
 
 from meshtag.formats.record import Fields, Found, Original, by_role, citation_of
 from meshtag.formats.source import Source
-from meshtag.formats.tagged import entries_of
+from meshtag.formats.tagged import entries_of, lines_of
 
 _TAG = re.compile(r"\n([A-Z][A-Z0-9])(?: |(?=\n)|$)")
 _ONE_A_LINE = {"AU", "AF", "MH"}
@@ -41,7 +41,7 @@ def fields(original: Original) -> Fields:
 def read(source: Source) -> Found:
     lines: list[str] = []
     start = size = 0
-    for number, line in source.lines():
+    for number, line in lines_of(source):
         if line.startswith("PT "):
             if lines:
                 source.skip("the record has no closing ER line", start)

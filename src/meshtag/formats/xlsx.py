@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import datetime
+import re
 import tempfile
 import warnings
 import zipfile
@@ -21,7 +22,15 @@ from meshtag.formats import limits
 from meshtag.formats.cleaning import printable
 from meshtag.formats.columns import TEXT_ROLES, cell_text, layout_of, mismatch, row_citation
 from meshtag.formats.record import Cell, Found, Moment, Results
-from meshtag.formats.rows import HEADER_SEARCH, SIDEWAYS, best_header, is_sideways, names_in, table_of
+from meshtag.formats.rows import (
+    HEADER_SEARCH,
+    SIDEWAYS,
+    best_header,
+    is_record,
+    is_sideways,
+    names_in,
+    table_of,
+)
 from meshtag.formats.source import Source
 
 _MOST_ROWS = 1_048_576
@@ -104,7 +113,8 @@ def read(source: Source) -> Found:
             for number, cells in chain(top[place + 1 :], rows):
                 unnamed = ("",) * (len(cells) - len(columns))
                 padded = cells + [None] * (len(columns) - len(cells))
-                yield number, row_citation(columns + unnamed, padded, layout)
+                if is_record(padded, columns):
+                    yield number, row_citation(columns + unnamed, padded, layout)
 
 
 def _typed(sheet: Any, cell: Cell) -> Any:
@@ -113,7 +123,7 @@ def _typed(sheet: Any, cell: Cell) -> Any:
         return moment if moment.time() != datetime.time() else moment.date()
     if not isinstance(cell, str):
         return cell
-    text = printable(cell)
+    text = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", printable(cell))  # or Excel would see an escape
     if not text.startswith(("=", "+", "-", "@", "#")):
         return text or None
     typed = WriteOnlyCell(sheet, text)

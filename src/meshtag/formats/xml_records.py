@@ -7,25 +7,27 @@ flat, and the parser never sees a DOCTYPE: nothing is fetched and no declared en
 import re
 from collections.abc import Iterator
 from html.entities import html5
+from itertools import islice
 from typing import TypeAlias
 
 from lxml import etree
 
 from meshtag.formats import limits
-from meshtag.formats.source import Source
+from meshtag.formats.source import CHUNK, Source
 
 Element: TypeAlias = etree._Element
 
 _ROOT = re.compile(r"<!--.*?-->|<!DOCTYPE[^>\[]*\[.*?\]\s*>|<([A-Za-z][\w:.-]*)[^<>]*?(/?)>", re.DOTALL)
 _PREFIX = re.compile(r"""\s(xmlns:[\w.-]+)=(?:"[^"]*"|'[^']*')""")
 _NAMED = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
+_PARSER = etree.XMLParser(resolve_entities=False, no_network=True)  # lxml locks it while a thread uses it
 _CLOSERS = {"<!--": "-->", "<![CDATA[": "]]>"}
 _BLOCKS = frozenset({"p", "title", "label", "sec", "list-item", "td", "th", "term", "def", "break", "br"})
 _HIDDEN = frozenset({"annotation", "annotation-xml", "object-id"})
 
 
 def parse(text: str) -> Element:
-    return etree.fromstring(text, etree.XMLParser(resolve_entities=False, no_network=True))
+    return etree.fromstring(text.encode(), _PARSER)
 
 
 def _cut(source: Source, names: str) -> Iterator[tuple[int, str]]:
@@ -33,8 +35,10 @@ def _cut(source: Source, names: str) -> Iterator[tuple[int, str]]:
     marks = re.compile(rf"<(?:!--|!\[CDATA\[|(/?)({names})(?:\s[^<>]*|/)?>)")
     prefixes: dict[str, str] = {}  # namespaces that are declared outside the records
     text, line, done, position, opening = "", 1, 0, 0, None  # `line` is that of `text[done]`
-    for chunk in source.chunks():
-        text, position, done = text[done:] + chunk, position - done, 0
+    chunks = source.chunks()
+    # Taking as much again as is waiting keeps the work on a huge record linear.
+    while more := list(islice(chunks, 1 + (len(text) - done) // CHUNK)):
+        text, position, done = "".join([text[done:], *more]), position - done, 0
         while mark := marks.search(text, position):
             if mark[0] in _CLOSERS:
                 end = text.find(_CLOSERS[mark[0]], mark.end())
@@ -44,6 +48,7 @@ def _cut(source: Source, names: str) -> Iterator[tuple[int, str]]:
                 continue
             position = mark.end()
             if mark[1] and opening:
+                source.check_size(position - done, line)
                 missing = "".join(found for name, found in prefixes.items() if f"{name}=" not in opening[0])
                 split = done + 1 + len(opening[2])
                 yield line, text[done:split] + missing + text[split:position]
