@@ -6,12 +6,15 @@ from typing import Any
 
 import click
 
-from meshtag.cli import options
+from meshtag.cli import options, pubmed
+from meshtag.cli.engine import engine_options, uses_ray
+from meshtag.cli.index_each import index_each
 from meshtag.cli.index_input import DASH, Tally, file_citations, started, typed_citation
 from meshtag.cli.index_output import chosen_format, destination, protect_inputs, with_progress, write_query
 from meshtag.cli.reading import reading_options
 from meshtag.errors import UsageError
 from meshtag.formats import OUTPUTS, write
+from meshtag.progress import Progress
 
 _EXPLAINING = ("table", "jsonl", "html")
 
@@ -21,6 +24,8 @@ _EXPLAINING = ("table", "jsonl", "html")
 @click.option("--text", metavar="TEXT", help="Index this text instead of files.")
 @click.option("--title", metavar="TEXT", help="Index this title instead of files.")
 @click.option("--abstract", metavar="TEXT", help="Index this abstract instead of files.")
+@pubmed.pmid
+@pubmed.search
 @click.option("-o", "--output", type=options.PATH, default=DASH, help="Write to this file.")
 @click.option(
     "--format",
@@ -42,6 +47,8 @@ _EXPLAINING = ("table", "jsonl", "html")
 )
 @options.mesh
 @click.option("--mesh-filter", is_flag=True, help="Prune headings by the MeSH tree, as in Bhat 2019.")
+@click.option("--each", is_flag=True, help="A file of results for each FILE, in the folder -o; resumes.")
+@engine_options
 @options.jobs
 @reading_options
 def command(
@@ -49,6 +56,8 @@ def command(
     text: str | None,
     title: str | None,
     abstract: str | None,
+    pmids: tuple[str, ...],
+    search: str | None,
     output: Path,
     format_name: str | None,
     limit: int | None,
@@ -59,6 +68,9 @@ def command(
     profile: str,
     mesh: Path | None,
     mesh_filter: bool,
+    each: bool,
+    engine: str,
+    address: str | None,
     jobs: int,
     reading: dict[str, Any],
 ) -> None:
@@ -67,25 +79,51 @@ def command(
     FILE is an export from PubMed, another database or a reference manager, a table, a plain text, or a
     folder of these. With no FILE, or -, standard input is read.
     """
+    from_pubmed = bool(pmids) or search is not None
+    from_files = bool(files) and not pmids  # in `--pmid 1 2 3`, all but the first arrive as files
+    typed, tally = typed_citation(text, title, abstract), Tally()
+    if from_files + from_pubmed + (typed is not None) > 1:
+        raise UsageError("give either files, or --text, --title or --abstract, or --pmid or --search")
+    if (on_ray := uses_ray(engine, address)) or each:
+        if query or from_pubmed:
+            raise UsageError("--each and --engine ray take no --query, --pmid or --search")
+        indexing = {"limit": limit, "threshold": threshold, "explain": explain, "mesh_filter": mesh_filter}
+        settings = {
+            "format": format_name or "jsonl",
+            "profile": profile,
+            "reading": reading,
+            "indexing": indexing,
+        }
+        index_each(
+            files,
+            output,
+            model=model,
+            mesh=mesh,
+            on_ray=on_ray,
+            address=address,
+            jobs=jobs,
+            settings=settings,
+        )
+        return
     if query and format_name:
         raise UsageError("--query prints a search string, so it takes no --format")
     format_name = None if query else chosen_format(format_name, output)
     if explain and format_name not in _EXPLAINING:
         click.echo(f"meshtag: warning: --explain shows only in {', '.join(_EXPLAINING)}", err=True)
-    typed, tally = typed_citation(text, title, abstract), Tally()
-    if typed is not None and files:
-        raise UsageError("give either files, or --text, --title or --abstract")
-    if typed is None and not files:
+    if typed is None and not (files or from_pubmed):
         if sys.stdin is None or sys.stdin.isatty():
             raise UsageError('nothing to index: give a file, or --text "..."')
         files = (DASH,)
-    protect_inputs(output, [*files, model, mesh])
-    citations = started(file_citations(files, reading, tally)) if typed is None else [typed]
+    protect_inputs(output, [model, mesh, *files, *map(Path, pmids)])
+    if from_pubmed:
+        citations = started(pubmed.fetched([*pmids, *map(str, files)], search))
+    else:
+        citations = started(file_citations(files, reading, tally)) if typed is None else iter([typed])
 
     from meshtag.indexer import Indexer
 
     with destination(output) as stream:
-        indexer = Indexer.load(model, mesh=mesh, profile=profile)
+        indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
         results = indexer.index(
             citations,
             limit=limit,

@@ -52,7 +52,8 @@ def download_corpus(
 
     Work in hand stays in a hidden folder beside `output` until the end, so the same call resumes.
     """
-    for path in filter(None, (output, valid)):
+    paths = [output, valid] if valid else [output]
+    for path in paths:
         _check_writable(path)
     with _workspace(output, order.selection) as folder:
         with Client(progress) as client:
@@ -75,10 +76,8 @@ def download_corpus(
             aside = set(np.random.default_rng(order.seed).choice(pool, size, replace=False).tolist())
         with ExitStack() as stack:
             # Unwinding closes both streams, so a full disk shows before either file is replaced.
-            files = [stack.enter_context(atomic_file(path)) for path in (output, valid) if path]
-            streams = [
-                stack.enter_context(_packed(*pair)) for pair in zip(files, (output, valid), strict=False)
-            ]
+            files = [stack.enter_context(atomic_file(path)) for path in paths]
+            streams = [stack.enter_context(_packed(*pair)) for pair in zip(files, paths, strict=True)]
             stack.enter_context(writing(output))
             for number, extract in enumerate(progress.track(extracts[:read], "writing")):
                 pmids = ledger.standing(number, extract.records()).tolist()
@@ -93,7 +92,7 @@ def _enter(extracts: Iterator[Extract], ledger: Ledger, order: Order, progress: 
     """Enter files until the older ones can add nothing, and return how many that was."""
     horizon, years = _Horizon(), order.selection.years
     read = barren = 0
-    with progress.task("indexed records", order.newest) as advance:
+    with progress.task("downloading", order.newest) as advance:
         for read, extract in enumerate(extracts, 1):
             records, before = extract.records(), ledger.count()
             ledger.add(read - 1, records)

@@ -75,7 +75,7 @@ class Extract:
 
     def records(self) -> Array:
         """A `RECORD` for each, in file order."""
-        return load_file(self._table)["records"].view(RECORD).ravel()
+        return load_file(self._table)["records"].view(RECORD)
 
     def make(self, selection: Selection, progress: Progress) -> "Extract":
         """Download, check and read the file, unless an earlier run has. The file itself is not kept."""
@@ -101,7 +101,7 @@ class Extract:
                     lines.write(corpus_line(citation))
                 rows.append((int(change.pmid), change.version, state, (citation and citation.year) or 0))
         with atomic_file(self._table) as stream:
-            stream.write(save({"records": np.array(rows, np.int32).reshape(-1, len(RECORD))}))
+            stream.write(save({"records": np.array(rows, RECORD).view(np.int32)}))
 
 
 def _download(url: str, path: Path, progress: Progress) -> None:

@@ -1,0 +1,1 @@
+"""Work spread over many files and, with Ray, many machines."""
