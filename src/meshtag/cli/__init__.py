@@ -17,6 +17,7 @@ COMMANDS = [
     "evaluate",
     "train",
     "experiment",
+    "corpus",
     "mesh",
     "serve",
 ]
