@@ -1,7 +1,6 @@
 """Array types, and the few vectorised idioms that several layers need."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,8 +12,19 @@ Array: TypeAlias = NDArray[Any]
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
+    """Lists of `size` items. If `items` fails, those read before come first."""
+    batch: list[T] = []
+    try:
+        for item in items:
+            batch.append(item)
+            if len(batch) == size:
+                yield batch
+                batch = []
+    except Exception:
+        if batch:
+            yield batch
+        raise
+    if batch:
         yield batch
 
 

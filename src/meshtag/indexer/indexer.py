@@ -1,24 +1,55 @@
 """The public way to index."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from meshtag.arrays import batched, top_entries
+import numpy as np
+from scipy.sparse import csr_array
+
+from meshtag.arrays import batched, padded, row_of_entries, top_entries
 from meshtag.citation import Citation, Heading, Headings
-from meshtag.mesh import BUNDLED_MODEL
+from meshtag.errors import ModelError, UsageError, unknown
+from meshtag.indexer.mesh_filter import MeshFilter
+from meshtag.indexer.threads import map_in_order
+from meshtag.indexer.years import apply_year
+from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
+from meshtag.models.base import RANKING_DEPTH
+from meshtag.models.stack import Stack
 from meshtag.models.storage import StoredModel
+from meshtag.models.witness import testimony
+from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
+
+PROFILES = ("default", "accurate")
+_BATCH = 128
+
+
+@dataclass(frozen=True)
+class _Request:
+    limit: int | None
+    threshold: float
+    explain: bool
+    mesh_filter: bool
 
 
 class Indexer:
-    """Suggests headings with one model. Several threads may share it."""
+    """Suggests headings with one model. Get one from `load`; several threads may share it."""
 
-    def __init__(self, stored: StoredModel) -> None:
+    def __init__(self, stored: StoredModel, profile: str = "default", mesh: Path | None = None, progress: Progress = SILENT) -> None:
+        model = stored.model
         self.stored = stored
-        self.vocabulary = stored.vocabulary
         self.threshold = stored.manifest.threshold
+        if isinstance(model, Stack) and profile != "default":
+            model = model.in_profile(profile)
+            self.threshold = model.threshold
+        self.vocabulary = load_vocabulary(mesh, base=stored.vocabulary, progress=progress) if mesh else stored.vocabulary
+        # The model numbers descriptors as `_numbered` does, which keeps those that `vocabulary` has dropped.
+        self._model, self._numbered, self._current = apply_year(model, stored.vocabulary, self.vocabulary)
 
     @classmethod
     def load(
@@ -27,8 +58,19 @@ class Indexer:
         *,
         mesh: str | PathLike[str] | None = None,
         profile: str = "default",
+        progress: Progress = SILENT,
     ) -> Self:
-        return cls(StoredModel.load(Path(model or BUNDLED_MODEL)))
+        """Load a model folder, by default the bundled one.
+
+        `mesh` names another year's MeSH to apply. The profile "accurate" downloads an encoder on first use.
+        """
+        if profile not in PROFILES:
+            raise unknown("profile", profile, PROFILES)
+        folder = BUNDLED_MODEL if model is None else Path(model)
+        stored = StoredModel.load(folder)
+        if profile != "default" and not (isinstance(stored.model, Stack) and profile in stored.model.judges):
+            raise ModelError(folder, f"has no {profile} profile; train a stack with --set accurate=encoder")
+        return cls(stored, profile, None if mesh is None else Path(mesh), progress)
 
     def suggest(
         self,
@@ -40,8 +82,10 @@ class Indexer:
         explain: bool = False,
         mesh_filter: bool = False,
     ) -> Headings:
-        citations = [Citation(title=title, abstract=abstract)]
-        return next(self.index(citations, limit=limit, threshold=threshold, explain=explain))[1]
+        """The headings for one text, best first: at most `limit`, each scoring at least `threshold`."""
+        citations = [Citation(title=title or "", abstract=abstract or "")]
+        [(_, headings)] = self.index(citations, limit=limit, threshold=threshold, explain=explain, mesh_filter=mesh_filter)
+        return headings
 
     def index(
         self,
@@ -53,13 +97,50 @@ class Indexer:
         mesh_filter: bool = False,
         jobs: int = 1,
     ) -> Iterator[tuple[Citation, Headings]]:
-        vocabulary = self.vocabulary
-        cut = self.threshold if threshold is None else threshold
-        for group in batched(citations, 64):
-            scores = top_entries(self.stored.model.scores(Batch(group)), 1000 if limit is None else limit)
-            for citation, start, end in zip(group, scores.indptr, scores.indptr[1:], strict=False):
-                found = zip(scores.indices[start:end].tolist(), scores.data[start:end].tolist(), strict=True)
-                headings = (
-                    Heading(vocabulary.uis[d], vocabulary.names[d], round(s, 4)) for d, s in found if s >= cut
-                )
-                yield citation, Headings(headings, mesh_year=vocabulary.year)
+        """Each citation with its headings, in order, reading only a few batches ahead."""
+        if limit is not None and limit < 0:
+            raise UsageError(f"limit must be 0 or more, not {limit}")
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise UsageError(f"threshold must lie between 0 and 1, not {threshold}")
+        if jobs < 1:
+            raise UsageError(f"jobs must be 1 or more, not {jobs}")
+        request = _Request(limit, self.threshold if threshold is None else threshold, explain, mesh_filter)
+        batches = map_in_order(partial(self._index_batch, request), batched(citations, _BATCH), jobs)
+        return (pair for batch in batches for pair in batch)
+
+    def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
+        said = testimony(self._model, Batch(citations), max(RANKING_DEPTH, request.limit or 0))
+        chosen = self._choose(said.scores, request)
+        rows, numbers = row_of_entries(chosen), chosen.indices.tolist()
+        details = said.details(rows, chosen.indices)
+        headings = list(
+            map(
+                Heading,
+                map(self._numbered.uis.__getitem__, numbers),
+                map(self._numbered.names.__getitem__, numbers),
+                chosen.data.astype(np.float64).round(4).clip(min=0.0001).tolist(),
+                details.major,
+                details.qualifiers,
+                map(said.explain, rows.tolist(), numbers) if request.explain else [None] * len(numbers),
+            )
+        )
+        year = self.vocabulary.year
+        return [
+            (citations[row], Headings(headings[start:end], publication_types=said.publication_types(row), mesh_year=year))
+            for row, (start, end) in enumerate(pairwise(chosen.indptr.tolist()))
+        ]
+
+    def _choose(self, scores: csr_array, request: _Request) -> csr_array:
+        # The threshold applies to the score as it is shown.
+        shown = scores.data.astype(np.float64).round(4)
+        kept = (shown >= request.threshold) & self._current[scores.indices]
+        indptr = np.append(0, np.cumsum(kept))[scores.indptr]
+        chosen = csr_array((scores.data[kept], scores.indices[kept], indptr), (scores.shape[0], len(self._numbered)))
+        if request.mesh_filter:
+            chosen = self._mesh_filter(chosen)
+        return top_entries(chosen, chosen.shape[1] if request.limit is None else min(request.limit, chosen.shape[1]))
+
+    @cached_property
+    def _mesh_filter(self) -> MeshFilter:
+        counts = padded(self.stored.counts, len(self._numbered))
+        return MeshFilter(self._numbered, counts, self.stored.manifest.trained_on.records)

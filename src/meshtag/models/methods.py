@@ -14,6 +14,7 @@ METHODS = {
     "linear": "meshtag.models.linear:Linear",
     "neighbours": "meshtag.models.neighbours:Neighbours",
     "embedding": "meshtag.models.embedding:Embedding",
+    "encoder": "meshtag.models.encoder:EncoderModel",
     "stack": "meshtag.models.stack:Stack",
     "textcnn": "meshtag.neural.textcnn:TextCnn",
     "xml-cnn": "meshtag.neural.xml_cnn:XmlCnn",

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 Count = Annotated[int, msgspec.Meta(ge=1)]
 Whole = Annotated[int, msgspec.Meta(ge=0)]
+Even = Annotated[int, msgspec.Meta(ge=2, multiple_of=2)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array
+from meshtag.arrays import Array, ranges
 
 _HALF = 1 << 16
 
@@ -48,14 +48,23 @@ class Postings:
         factors = (vectors.data * np.float32(self.scale), np.arange(vectors.nnz, dtype=np.int32), vectors.indptr)
         return csr_array(factors, (vectors.shape[0], vectors.nnz)) @ picked
 
-    def widened(self, width: int) -> Self:
-        steps = self.steps
-        return type(self)(csr_array((steps.data, steps.indices, steps.indptr), (steps.shape[0], width)), self.scale)
+    def column(self, column: int, rows: Array) -> Array:
+        starts = self.steps.indptr[rows]
+        entries = ranges(starts, self._lengths[rows])
+        found = np.flatnonzero(self.steps.indices[entries] == column)
+        values = np.zeros(len(rows), np.float32)
+        values[np.searchsorted(np.cumsum(self._lengths[rows]), found, "right")] = self.steps.data[entries[found]]
+        return values * np.float32(self.scale)
+
+    def resized(self, rows: int, columns: int) -> Self:
+        steps = self.steps.copy()
+        steps.resize((rows, columns))
+        return type(self)(steps, self.scale)
 
     def arrays(self, name: str) -> dict[str, Array]:
         rows, columns = self.steps.shape
         # Columns are stored modulo 65,536, with the number of each row's entries in each such block.
-        blocks = -(-columns // _HALF)
+        blocks = max(1, -(-columns // _HALF))
         cells = np.repeat(np.arange(rows) * blocks, self._lengths) + self.steps.indices // _HALF
         lengths = np.bincount(cells, minlength=rows * blocks).reshape(rows, blocks)
         return {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 from typing import Self
 
@@ -31,7 +32,6 @@ class Shard:
     labels: csr_array
     weights: Array
     places: Array
-    citations: Callable[[], list[Citation]]
 
 
 @dataclass(frozen=True)
@@ -64,18 +64,27 @@ class Prepared:
     def only(self, kept: Array) -> Self:
         return replace(self, chosen=self.chosen & kept)
 
+    def where(self, test: Callable[[Citation], bool]) -> Self:
+        kept = self.chosen.copy()
+        kept[self.chosen] = [test(citation) for citation in self]
+        return self.only(kept)
+
     def __len__(self) -> int:
         return int(self.chosen.sum())
 
     def __iter__(self) -> Iterator[Citation]:
-        for shard in self.shards():
-            yield from shard.citations()
+        for first, rows in self._rows():
+            citations = _CITATIONS.decode((self.folder / f"{first}.msgpack").read_bytes())
+            yield from (citations[row] for row in rows)
 
     def shards(self) -> Iterator[Shard]:
+        return starmap(self._shard, self._rows())
+
+    def _rows(self) -> Iterator[tuple[int, Array]]:
         for first in range(0, len(self.chosen), SHARD_SIZE):
             rows = np.flatnonzero(self.chosen[first : first + SHARD_SIZE])
             if len(rows):
-                yield self._shard(first, rows)
+                yield first, rows
 
     def _shard(self, first: int, rows: Array) -> Shard:
         arrays = load_arrays(self.folder, str(first))
@@ -84,13 +93,8 @@ class Prepared:
         table = arrays["tokens"].take(ranges(bounds[2 * rows], lengths.sum(axis=1)), axis=0)
         shape = (len(indptr) - 1, self.descriptors)
         labels = csr_array((np.ones(len(columns), np.float32), columns, indptr), shape=shape)
-
-        def citations() -> list[Citation]:
-            everything = _CITATIONS.decode((self.folder / f"{first}.msgpack").read_bytes())
-            return [everything[row] for row in rows]
-
         tokens = Tokens(table, np.append(0, np.cumsum(lengths)))
-        return Shard(tokens, labels[rows], self.weights[first + rows], first + rows, citations)
+        return Shard(tokens, labels[rows], self.weights[first + rows], first + rows)
 
     def unlabelled(self) -> Iterator[Tokens]:
         """The tokens of the task's unlabelled citations."""
@@ -114,7 +118,17 @@ class Prepared:
 
     def heaviest(self, size: int) -> Self:
         """The `size` records of most weight, the newest first among equals."""
-        order = np.lexsort((-self.years, -self.weights, ~self.chosen))
+        return self._first(np.lexsort((-self.years, -self.weights, ~self.chosen)), size)
+
+    def varied(self, size: int) -> Self:
+        """Those chosen among `size` records of the whole corpus: typical ones first, then by preference recent
+        ones with an abstract, from small sources. The draw is fixed, so a smaller sample lies within a larger.
+        """
+        merit = self.weights**3 * np.where(self.has_abstract, 1, 0.2) / np.sqrt(np.bincount(self.sources)[self.sources])
+        waiting = np.random.default_rng(0).exponential(size=len(merit)) / (merit * np.where(self.typical, 1000, 1))
+        return self._first(np.argsort(waiting), size)
+
+    def _first(self, order: Array, size: int) -> Self:
         kept = np.zeros(len(order), bool)
         kept[order[:size]] = True
         return self.only(kept)

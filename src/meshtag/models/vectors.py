@@ -23,6 +23,11 @@ class Vectors:
         return cls.of_steps(np.round(vectors / largest * 127))
 
     @classmethod
+    def coarse(cls, vectors: Array) -> Self:
+        """The same in four bits a number, which is how they are stored."""
+        return cls.of_steps(coarse_steps(vectors)[0])
+
+    @classmethod
     def of_steps(cls, steps: Array) -> Self:
         exact = steps.astype(np.float32)
         return cls(exact, 1 / np.sqrt(np.maximum(np.einsum("nd,nd->n", exact, exact), 1)))
@@ -34,9 +39,30 @@ class Vectors:
         products *= self.scales[:, None]
         return products
 
+    def joined(self, others: "Vectors") -> Self:
+        return self.of_steps(np.concatenate([self.steps, others.steps]))
+
     def arrays(self, name: str) -> dict[str, Array]:
-        return {name: self.steps.astype(np.int8)}
+        """For vectors made by `coarse`."""
+        return {name: packed(self.steps)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> Self:
-        return cls.of_steps(arrays[name])
+        return cls.of_steps(unpacked(arrays[name]))
+
+
+def coarse_steps(vectors: Array) -> tuple[Array, Array]:
+    """Each row as integers from -7 to 7, and the size of its step: the best for normally distributed numbers."""
+    sizes = np.maximum(0.35 * np.sqrt(np.mean(vectors**2, axis=1)), 1e-12)
+    return np.clip(np.round(vectors / sizes[:, None]), -7, 7).astype(np.int8), sizes
+
+
+def packed(steps: Array) -> Array:
+    """Two numbers a byte: those of the first half of a row above those of the second."""
+    high, low = np.split(steps.astype(np.int8), 2, axis=1)
+    both: Array = high * np.int8(16) | low & np.int8(15)
+    return both
+
+
+def unpacked(both: Array) -> Array:
+    return np.concatenate([both >> 4, both * np.int8(16) >> 4], axis=1)

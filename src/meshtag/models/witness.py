@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, row_of_entries
+from meshtag.arrays import Array, row_of_entries, top_entries
+from meshtag.citation import Evidence, Qualifier
+from meshtag.mesh import Vocabulary
+from meshtag.models.base import Model
 from meshtag.text import Batch
 
 Features = dict[str, Array]  # each broadcasts to records by candidates
@@ -53,12 +56,26 @@ class Candidates:
 
 
 @dataclass(frozen=True)
+class Details:
+    """What MEDLINE adds to headings: lists with an item for each heading asked about."""
+
+    major: list[bool]
+    qualifiers: list[tuple[Qualifier, ...]]
+
+
+def _no_details(rows: Array, descriptors: Array) -> Details:
+    return Details([False] * len(rows), [()] * len(rows))
+
+
+@dataclass(frozen=True)
 class Testimony:
-    """`scores` has each row stored best first. `describe` gives what the model knows beyond them."""
+    """A model's scores for a batch, each row stored best first, and whatever else it can say."""
 
     scores: csr_array
     describe: Callable[[Candidates], Features] = lambda candidates: {}
-    grounds: object = None  # what the model needs to explain these scores
+    explain: Callable[[int, int], Evidence] = lambda row, descriptor: Evidence()
+    details: Callable[[Array, Array], Details] = _no_details
+    publication_types: Callable[[int], list[str]] = lambda row: []
 
     def ranks(self) -> tuple[Array, Array]:
         """The row of each score, and its rank there from 0."""
@@ -71,4 +88,13 @@ class Witness(Protocol):
     """A model that has more to say than its scores."""
 
     def testify(self, batch: Batch, depth: int) -> Testimony:
-        """Propose about `depth` descriptors for each record."""
+        """Score about `depth` descriptors for each record."""
+
+    def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
+        """This model for a vocabulary that numbers the known descriptors alike, and may have more."""
+
+
+def testimony(model: Model, batch: Batch, depth: int) -> Testimony:
+    """What any model has to say."""
+    testify = getattr(model, "testify", None)  # `isinstance` with a protocol is slow
+    return testify(batch, depth) if testify else Testimony(top_entries(model.scores(batch), depth))

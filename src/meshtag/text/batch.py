@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from meshtag.citation import Citation
 from meshtag.text.features import Counts
-from meshtag.text.tokens import Tokens
+from meshtag.text.tokens import Tokens, token_places
 
 
 class Batch:
@@ -16,6 +16,7 @@ class Batch:
         # Not `cached_property`: before Python 3.12 its one lock makes all threads take turns.
         self._tokens = tokens
         self._counts: Counts | None = None
+        self._places: dict[int, list[tuple[str, int, int]]] = {}
 
     def __len__(self) -> int:
         return len(self.titles)
@@ -31,3 +32,12 @@ class Batch:
         if self._counts is None:
             self._counts = Counts.of(self.tokens)
         return self._counts
+
+    def quote(self, start: int, end: int) -> tuple[str, int, int, str]:
+        """The field, offsets and text of the tokens from `start` up to `end`."""
+        row = int(self.tokens.row[start])
+        if row not in self._places:
+            self._places[row] = token_places(self.titles[row], self.abstracts[row])
+        places, first = self._places[row], int(self.tokens.bounds[2 * row])
+        (field, left, _), (_, _, right) = places[start - first], places[end - 1 - first]
+        return field, left, right, (self.titles if field == "title" else self.abstracts)[row][left:right]

@@ -89,6 +89,9 @@ class Encoder:
         vector: Array = (mean / np.linalg.norm(mean)).astype(np.float16)
         return vector
 
+    def encode_each(self, texts: Sequence[str], length: int) -> Array:
+        return np.array([self.encode(text, length) for text in texts], np.float32)
+
     def encode_all(self, texts: Sequence[str], length: int, jobs: int, advance: Callable[[int], None]) -> Array:
         """Encode training texts, through a cache in the user's cache folder that spares a second run the work."""
         folder = user_cache_path("meshtag", ensure_exists=True)

@@ -123,6 +123,10 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.bounds) // 2
 
+    def of_row(self, row: int) -> Self:
+        bounds = self.bounds[2 * row : 2 * row + 3]
+        return type(self)(self.table[bounds[0] : bounds[2]], bounds - bounds[0])
+
     @property
     def word(self) -> Array:
         return self.table[:, 0]

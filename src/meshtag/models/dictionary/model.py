@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, find_sorted, padded, top_entries
+from meshtag.citation import Evidence, Match
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import RANKING_DEPTH, Task
 from meshtag.models.dictionary.scattered import ScatteredTerms
@@ -85,7 +86,16 @@ class Dictionary:
             features = self._describe(tokens, mentions, candidates, cells) | apart.describe(candidates)
             return features | self.usage.describe(mentions, candidates, cells)
 
-        return Testimony(scores, describe, mentions)
+        def explain(row: int, descriptor: int) -> Evidence:
+            own = np.flatnonzero((mentions.row == row) & (mentions.descriptor == descriptor))
+            spans = zip(mentions.start[own].tolist(), mentions.end[own].tolist(), strict=True)
+            matches: list[Match] = []
+            for match in (Match(*batch.quote(start, end)) for start, end in spans):
+                if not matches or match.field != matches[-1].field or match.end > matches[-1].end:
+                    matches.append(match)
+            return Evidence(matches=tuple(matches))
+
+        return Testimony(scores, describe, explain)
 
     def _describe(self, tokens: Tokens, mentions: Mentions, candidates: Candidates, cells: Array) -> Features:
         start, end, free = mentions.start, mentions.end, ~mentions.covered

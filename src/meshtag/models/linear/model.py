@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -9,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, from_columns, padded, sigmoid, top_columns
+from meshtag.citation import Evidence, WeightedWords
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import RANKING_DEPTH, Task
 from meshtag.models.options import Count, Positive, Whole
@@ -16,9 +18,10 @@ from meshtag.models.postings import Postings
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.models.witness import Candidates, Features, Testimony
 from meshtag.text import Batch
-from meshtag.text.features import FeatureSpace
+from meshtag.text.features import FeatureSpace, occurrences
 
 NEVER = -3.0  # the bias of a label without a positive record
+_EXPLAINING_WORDS = 5
 _SHARPNESS = 3.0  # makes the logistic of a margin roughly a probability
 
 
@@ -37,6 +40,11 @@ class Classifiers:
 
     weights: Postings
     biases: Array
+
+    @classmethod
+    def never(cls, features: int, labels: int) -> Self:
+        weights = Postings.of(csr_array((max(features, 1), labels), dtype=np.float32))
+        return cls(weights, np.full(labels, NEVER, np.float32))
 
     def margins(self, vectors: csr_array) -> Array:
         margins: Array = self.weights.gathered(vectors).toarray()
@@ -86,12 +94,28 @@ class Linear:
             }
 
         scores = from_columns(best, sigmoid(_SHARPNESS * values) * meaningful, len(biases))
-        return Testimony(scores, describe, vectors)
+        return Testimony(scores, describe, partial(self._explain, batch, vectors))
+
+    def _explain(self, batch: Batch, vectors: csr_array, row: int, descriptor: int) -> Evidence:
+        own = slice(*vectors.indptr[row : row + 2])
+        features = vectors.indices[own]
+        terms = vectors.data[own] * self.classifiers.weights.column(descriptor, features)
+        keys, places = occurrences(batch.tokens.of_row(row))
+        words: dict[tuple[str, int, int, str], float] = {}
+        for best in np.argsort(-terms, kind="stable")[:_EXPLAINING_WORDS]:
+            if terms[best] > 0:
+                key = self.space.keys[features[best]]
+                start = int(batch.tokens.bounds[2 * row] + places[keys == key].min())
+                quoted = batch.quote(start, start + 1 + int(key & 1))
+                # The words of an abbreviation's long form share one place in the text.
+                words[quoted] = words.get(quoted, 0) + float(terms[best])
+        heaviest = sorted(words.items(), key=lambda item: -item[1])
+        return Evidence(words=tuple(WeightedWords(*quoted, round(weight, 4)) for quoted, weight in heaviest))
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         weights, biases = self.classifiers.weights, self.classifiers.biases
         width = len(vocabulary)
-        return type(self)(self.space, Classifiers(weights.widened(width), padded(biases, width, NEVER)))
+        return type(self)(self.space, Classifiers(weights.resized(weights.steps.shape[0], width), padded(biases, width, NEVER)))
 
     def save(self, folder: Path) -> None:
         save_arrays(folder, "linear", self.space.arrays() | self.classifiers.arrays("weights"))

@@ -1,0 +1,121 @@
+"""Learning the embedding by sampled softmax.
+
+A text is the TF-IDF-weighted sum of its words' vectors. So is a descriptor, of the words of its terms and
+definition, plus vectors of its own and of its ancestors. Besides indexed citations, each definition serves
+as a text with that descriptor and its parents as headings.
+"""
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array, eye_array, hstack, vstack
+from sklearn.utils.extmath import randomized_svd
+
+from meshtag.arrays import Array
+from meshtag.mesh import Vocabulary
+from meshtag.models.base import Task
+from meshtag.models.descriptions import definitions, names
+from meshtag.models.embedding.model import SHARPNESS, EmbeddingOptions
+from meshtag.models.prepared import Prepared
+from meshtag.text.features import Counts, DocumentFrequencies, FeatureSpace, unit_rows
+from meshtag.text.tokens import Tokens
+
+_BATCH = 512
+_LEAST_STEPS = 50
+_RANDOM_NEGATIVES = 1024
+H = dict(drop=0.3, own=0.3, anc=0.3, defw=0.25, init=1.0, bias=0.6, ldrop=0.2, teacher=None, sharp=SHARPNESS)
+
+
+def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Array, Array]:
+    """The features, their vectors, and the descriptors' vectors and biases."""
+    corpus, vocabulary = Prepared.of(task).heaviest(options.records), task.vocabulary
+    defined = Counts.of(Tokens.of_records(names(vocabulary), definitions(vocabulary)))
+    termed = Counts.of(Tokens.of_records(names(vocabulary), _entry_terms(vocabulary)))
+    unlabelled = [Counts.of(tokens) for _, tokens in zip(range(32), corpus.unlabelled(), strict=False)]
+    own = (Counts.of(shard.tokens) for shard in corpus.shards())
+    frequencies = DocumentFrequencies(part for parts in (own, [defined, termed], unlabelled) for part in parts)
+    space = frequencies.space(options.features, min_stem=2, min_pair=16)
+
+    size, tree = len(vocabulary), vocabulary.tree
+    identity = eye_array(size, dtype=np.float32, format="csr")
+    citations, definition = corpus.vectors(space), space.vectors(defined)
+    words = unit_rows(definition + space.vectors(termed))
+    family = H["own"] * identity + H["anc"] * unit_rows(tree.ancestors + identity)
+    descriptors = hstack([words, family], format="csr")
+    texts = vstack([citations, definition], format="csr")
+    texts.resize((texts.shape[0], descriptors.shape[1]))
+    labels = vstack([corpus.labels(), 2 * identity + tree.parents], format="csr")
+    weights = np.append(corpus.weights[corpus.chosen], np.full(size, H["defw"], np.float32))
+    popularity = weights @ labels
+
+    rng = np.random.default_rng(options.seed)
+    table = np.zeros((descriptors.shape[1], options.dimensions), np.float32)
+    sample = vstack([citations[:50_000], words, *map(space.vectors, unlabelled)], format="csr")
+    table[: len(space)] = _latent_words(sample, options.dimensions, rng)
+    if H["teacher"]:
+        H["teacher"](locals())
+    torch.set_num_threads(1)
+    trainer = _Trainer(table, texts, descriptors, labels, popularity, rng)
+    # A text is met with a chance that follows its weight: once an epoch at half the greatest weight.
+    passes = [np.flatnonzero(rng.random(len(weights)) < weights) for _ in range(2 * options.epochs)]
+    order = np.concatenate([rng.permutation(rows) for rows in passes])
+    batches = np.array_split(order, max(min(len(order), _LEAST_STEPS), len(order) // _BATCH))
+    for step, rows in enumerate(task.progress.track(batches, "Embedding")):
+        trainer.step(rows, options.learning_rate * (1 - step / len(batches)))
+    biases = np.where(vocabulary.is_subject, H["bias"] * np.log(popularity), -100)
+    return space, table[: len(space)], descriptors @ table, biases
+
+
+def _entry_terms(vocabulary: Vocabulary) -> list[str]:
+    extras = vocabulary.extras
+    return ["; ".join(d.entry_terms + (extras[d.ui].more_terms if d.ui in extras else ())) for d in vocabulary]
+
+
+def _latent_words(texts: csr_array, dimensions: int, rng: np.random.Generator) -> Array:
+    """A start from latent semantic analysis, so that a word seen only in unlabelled text has a place too."""
+    rank = min(dimensions + 1, *texts.shape)
+    words = randomized_svd(texts, rank, n_iter=2, random_state=int(rng.integers(1 << 31)))[2][1:].T
+    words /= np.maximum(np.linalg.norm(words, axis=1, keepdims=True), 1e-9)
+    start = rng.normal(0, 0.3 / np.sqrt(dimensions), (len(words), dimensions))
+    start[:, : rank - 1] += words * H["init"]
+    return start
+
+
+class _Trainer:
+    """Row-wise Adagrad on one table. Sparse products stay in scipy, where they are fastest."""
+
+    def __init__(
+        self, table: Array, texts: csr_array, descriptors: csr_array, labels: csr_array, popularity: Array, rng: np.random.Generator
+    ) -> None:
+        self.table, self.texts, self.descriptors, self.labels, self.rng = table, texts, descriptors, labels, rng
+        self.squares = np.full(len(table), 1e-3, np.float32)
+        # A batch is scored against its own headings and some at random. The offsets undo that choice.
+        chance = 1 - np.exp(-popularity / popularity.max() * _BATCH / 2 - _RANDOM_NEGATIVES / len(popularity))
+        self.offsets = (H["bias"] * np.log(popularity) - np.log(chance)).astype(np.float32)
+
+    def step(self, rows: Array, rate: float) -> None:
+        labels = self.labels[rows]
+        chosen = np.zeros(labels.shape[1], bool)
+        chosen[labels.indices] = chosen[self.rng.integers(len(chosen), size=_RANDOM_NEGATIVES)] = True
+        columns = np.flatnonzero(chosen)
+        inputs = vstack([self.texts[rows], self.descriptors[columns]], format="csr")
+        cut = inputs.indptr[len(rows)]
+        inputs.data[:cut] *= self.rng.random(cut) > H["drop"]
+        inputs.data[cut:] *= self.rng.random(inputs.nnz - cut) > H["ldrop"]
+        inputs.eliminate_zeros()
+
+        vectors = torch.from_numpy(inputs @ self.table).requires_grad_()
+        unit = torch.nn.functional.normalize(vectors, eps=1e-3)
+        logits = torch.addmm(torch.from_numpy(self.offsets[columns]), unit[: len(rows)] * H["sharp"], unit[len(rows) :].T)
+        targets = labels[:, columns].tocoo()
+        with torch.no_grad():  # the gradient of the softmax's loss, summed over each text's headings
+            errors = logits.softmax(dim=1).mul_(torch.from_numpy(labels.sum(axis=1)[:, None]))
+            errors.numpy()[targets.row, targets.col] -= targets.data
+        logits.backward(errors)  # type: ignore[no-untyped-call]
+
+        by_feature = inputs.T.tocsr()
+        touched = np.flatnonzero(np.diff(by_feature.indptr))
+        assert vectors.grad is not None
+        gradient = by_feature[touched] @ vectors.grad.numpy()
+        self.squares[touched] += np.einsum("nd,nd->n", gradient, gradient)
+        gradient *= (rate / np.sqrt(self.squares[touched]))[:, None]
+        self.table[touched] -= gradient

@@ -1,0 +1,132 @@
+"""Fitting a judge on what panels say of records that they did not train on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from meshtag.arrays import Array, batched
+from meshtag.models.prepared import Prepared
+from meshtag.models.stack.details import NEVER, Cuts, Setting
+from meshtag.models.stack.judge import Judge
+from meshtag.models.stack.options import StackOptions
+from meshtag.models.stack.panel import Panel
+from meshtag.models.stack.perceptron import fit_network
+from meshtag.models.stack.reranker import Network, Reranker, shortlist
+from meshtag.models.stack.truth import Truth
+from meshtag.models.witness import Candidates
+from meshtag.progress import Progress
+from meshtag.text import Batch
+
+H = dict(power=2.0, first=(48,), second=(128, 64), q=(128,), qe=6)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A panel's sitting on a batch, without what takes most memory, and the right answers."""
+
+    panel: Panel
+    descriptors: Array
+    real: Array
+    half_evidence: Array
+    names: list[str]
+    qualifier_margins: Array
+    type_margins: Array
+    truth: Truth
+    weights: Array
+
+    def hearing(self) -> tuple[Candidates, Array]:
+        return Candidates(self.descriptors, self.real, len(self.panel.priors)), self.half_evidence.astype(np.float32)
+
+
+def lessons(panel: Panel, records: Prepared, members: Sequence[str], size: int, progress: Progress) -> Iterator[Lesson]:
+    weighted = zip(records, records.weights[records.chosen], strict=True)
+    for group in batched(progress.track(weighted, "Gathering evidence", len(records)), 128):
+        citations, weights = zip(*group, strict=True)
+        sitting = panel.sit(Batch(citations), members, size)
+        candidates = sitting.hearing.candidates
+        yield Lesson(
+            panel,
+            candidates.descriptors,
+            candidates.real,
+            sitting.hearing.evidence.astype(np.float16),
+            sitting.hearing.names,
+            sitting.qualifier_margins,
+            sitting.type_margins,
+            Truth.of(citations, panel),
+            np.array(weights) ** H["power"],
+        )
+
+
+def fit_judge(heard: list[Lesson], options: StackOptions, progress: Progress) -> Judge:
+    def fit(examples: Iterable[tuple[Array, ...]], description: str, hidden: Sequence[int], epochs: int) -> Network:
+        inputs, kinds, targets, weights, *offsets = map(np.concatenate, zip(*examples, strict=True))
+        return fit_network(
+            inputs, kinds, targets, weights, hidden=hidden, epochs=epochs, seed=options.seed, progress=progress,
+            description=description, offsets=offsets[0] if offsets else None,
+        )
+
+    first = fit(map(_first_examples, heard), "First reranker", H["first"], 2)
+    second = fit((_second_examples(lesson, first) for lesson in heard), "Second reranker", H["second"], options.epochs)
+    reranker = Reranker(first, second)
+    qualifiers = None
+    if any(lesson.truth.qualifiers.any() for lesson in heard):
+        qualifiers = fit((_qualifier_examples(lesson, reranker) for lesson in heard), "Qualifiers", H["q"], H["qe"])
+    stars = any(lesson.truth.knows_stars.any() for lesson in heard)
+    return Judge(heard[0].names, reranker, qualifiers, _type_scaling(heard), Cuts(major=0.5 if stars else NEVER))
+
+
+def _first_examples(lesson: Lesson) -> tuple[Array, ...]:
+    candidates, _ = lesson.hearing()
+    rows, places = np.nonzero(candidates.real)
+    return (
+        lesson.half_evidence[rows, :, places],
+        lesson.panel.priors.shape[candidates.descriptors[rows, places], :2],
+        lesson.truth.among(candidates)[rows, places, None],
+        lesson.weights[rows, None],
+    )
+
+
+def _second_examples(lesson: Lesson, first: Network) -> tuple[Array, ...]:
+    panel, truth = lesson.panel, lesson.truth
+    short = shortlist(first, *lesson.hearing(), panel.priors, panel.vectors)
+    real, right = short.finalists.real, truth.among(short.finalists)
+    counted = np.stack([real, right & truth.knows_stars[:, None]], axis=2)
+    return (
+        short.evidence[real].astype(np.float16),
+        panel.priors.shape[short.finalists.descriptors[real], :2],
+        np.stack([right, truth.among(short.finalists, truth.major)], axis=2)[real],
+        (counted * lesson.weights[:, None, None])[real],
+    )
+
+
+def _qualifier_examples(lesson: Lesson, reranker: Reranker) -> tuple[Array, ...]:
+    panel, truth = lesson.panel, lesson.truth
+    verdict = reranker.judge(*lesson.hearing(), panel.priors, panel.vectors)
+    headings, places = truth.qualified(verdict.shortlist.finalists)
+    allowed = panel.aspects.allowed(truth.descriptors[headings])
+    useful = allowed.any(axis=1)
+    headings, rows = headings[useful], truth.rows[headings[useful]]
+    setting = Setting(verdict, lesson.qualifier_margins, panel.aspects, panel.priors)
+    inputs, kinds, offsets = setting.qualifier_inputs(rows, places[useful])
+    taken = truth.qualifiers[headings]
+    counted = np.concatenate([allowed[useful], taken & truth.major[headings, None]], axis=1)
+    targets = np.concatenate([taken, truth.qualifier_stars[headings]], axis=1)
+    return inputs, kinds, targets, counted * lesson.weights[rows, None], offsets
+
+
+def _type_scaling(heard: list[Lesson]) -> Array:
+    """Platt's scaling of each publication type's margin. A type too rare for it is never suggested."""
+    known = np.concatenate([lesson.truth.knows_types for lesson in heard])
+    margins = np.concatenate([lesson.type_margins for lesson in heard])[known]
+    given = np.concatenate([lesson.truth.types for lesson in heard])[known]
+    weights = np.concatenate([lesson.weights for lesson in heard])[known]
+    scaling = np.zeros((2, margins.shape[1]), np.float32)
+    for column, (margin, right) in enumerate(zip(margins.T, given.T, strict=True)):
+        if 0 < right.sum() < len(right):
+            fitted = LogisticRegression(C=10).fit(margin[:, None], right, weights)
+            scaling[:, column] = fitted.coef_[0, 0], fitted.intercept_[0]
+        else:
+            scaling[1, column] = 10 if right.any() else -10
+    return scaling
