@@ -28,8 +28,11 @@ from platformdirs import user_cache_path
 from benchmarks.measure import markdown_table, meshtag_command, tree_memory_mb
 from benchmarks.peers.data import Data
 from benchmarks.peers.records import read_records
-from benchmarks.peers.systems import REPOSITORY, Peer, announce
+from benchmarks.peers.systems import REPOSITORY, announce
+from benchmarks.peers.worker import TRAINED
 from meshtag.cli.options import available_cores
+from meshtag.mesh import load_vocabulary
+from meshtag.mesh.vocabulary import URI_PREFIX
 
 HOST = "127.0.0.1"
 ROUTE = "/v1/projects/mesh/suggest"
@@ -156,15 +159,17 @@ def drive(server: Server, texts: list[str], requests: int, seconds: float) -> Lo
 def through_http_backend(programs: Path, trained: Path, server: Server, folder: Path, text: str) -> list[str]:
     """The labels that Annif's own command line gives when its `http` backend points at our server."""
     (folder / "projects.cfg").write_text(HTTP_PROJECT.format(host=HOST, port=server.port, route=ROUTE))
-    (folder / "data").mkdir()
-    (folder / "data/vocabs").symlink_to(trained / "data/vocabs")
+    # The backend fails on a URI that its own vocabulary lacks, so it gets ours and not the ensemble's.
+    subjects = "".join(f"<{URI_PREFIX}{d.ui}>\t{d.name}\n" for d in load_vocabulary())
+    (folder / "mesh.tsv").write_text(subjects, encoding="utf-8")
 
     def annif(*arguments: str) -> str:
-        command, environment = [programs / "annif", *arguments], annif_environment(trained)
+        command, environment = [str(programs / "annif"), *arguments], annif_environment(trained)
         return subprocess.check_output(
             command, input=text, cwd=folder, env=environment, text=True, timeout=PATIENCE
         )
 
+    annif("load-vocab", "mesh", "mesh.tsv", "--language", "en")
     if not re.search(r"Trained:\s+True", shown := annif("show-project", "remote")):
         raise RuntimeError(f"Annif does not see a trained project:\n{shown}")
     labels = re.findall(r"^<\S+>\t([^\t]+)", annif("suggest", "remote"), re.MULTILINE)
@@ -185,7 +190,9 @@ def main() -> None:
     args = parser.parse_args()
 
     data = Data(args.shared, args.cache.resolve())
-    trained = (args.annif or Peer("annif", data, available_cores(), quick=True).trained()).resolve()
+    trained = (args.annif or data.cache / "annif").resolve()
+    if not (trained / TRAINED).exists():
+        parser.error(f"{trained} holds no trained Annif: run python -m benchmarks.peers first")
     programs = data.cache / "env/bin"
     texts = [
         f"{record['title']}\n\n{record['abstract']}" for record in read_records(data.split("unlabelled"))

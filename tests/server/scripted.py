@@ -4,6 +4,8 @@ import re
 import threading
 from types import SimpleNamespace
 
+import numpy as np
+
 from meshtag.citation import Evidence, Heading, Headings, Match, Qualifier, WeightedWords
 from tests.toy import UI, VOCABULARY
 
@@ -47,7 +49,7 @@ class ScriptedIndexer:
 
     vocabulary = VOCABULARY
     threshold = 0.5
-    stored = SimpleNamespace(counts=None)
+    stored = SimpleNamespace(vocabulary=VOCABULARY, counts=np.ones(len(VOCABULARY)))
 
     def __init__(self):
         self.batches = []

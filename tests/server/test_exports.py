@@ -89,6 +89,16 @@ def test_suggestions_in_an_uploaded_file_do_not_pass_for_accepted(reviewed, form
         assert "Zebrafish" not in text and UI["Zebrafish"] not in text
 
 
+@pytest.mark.parametrize("format", [*OUTPUTS, "corpus"])
+def test_records_from_unlike_sources_go_into_one_export(reviewed, format):
+    pasted = reviewed.post(RECORDS, json={"abstract": "Flour"}).json()["id"]
+    (row,) = reviewed.upload(b"Title,Shelf\nFever,B2\n", "list.csv")
+    for record, name in [(pasted, "Anemia"), (row, "Aspirin")]:
+        reviewed.save(record, accept(name), finished=True)
+    text = text_of(reviewed.get(EXPORT, params={"format": format}).raise_for_status().content)
+    assert all(name in text or UI[name] in text for name in ("Zebrafish", "Anemia", "Aspirin"))
+
+
 def test_a_files_name_cannot_forge_a_header(api):
     api.save(api.upload(RIS, 'sök"\r\nSet-Cookie: a.ris')[0], accept("Asthma"))
     reply = api.get(EXPORT, params={"file": api.files()[0]["id"], "format": "ris"})

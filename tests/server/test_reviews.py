@@ -1,5 +1,6 @@
 """Files, records and decisions."""
 
+import csv
 import gzip
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,16 @@ def test_the_least_certain_records_come_first(api, content):
     api.upload(content)
     assert titles(api) == ["Malaria", "Budesonide", "Asthma"]
     assert titles(api, order="file", offset=1, limit=1) == ["Malaria"]
+
+
+def test_every_real_export_can_be_dropped(api, shared):
+    with (shared / "samples/expected.tsv").open() as table:
+        expected = {row["file"]: int(row["records"]) for row in csv.DictReader(table, delimiter="\t")}
+    for name in expected:
+        api.post(
+            FILES, content=(shared / "samples" / name).read_bytes(), params={"name": name}
+        ).raise_for_status()
+    assert {file["name"]: file["records"] for file in api.files()} == expected
 
 
 def test_certainty_is_the_expected_f_score(api):

@@ -25,6 +25,7 @@ TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{16,}")
     help="0: any free one.",
 )
 @options.model
+@click.option("--profile", default="default", metavar="NAME", help="default or accurate, as in index.")
 @options.mesh
 @click.option(
     "--reviews", type=options.PATH, help="The SQLite file of decisions.  [default: in your data folder]"
@@ -40,6 +41,7 @@ def command(
     host: str,
     port: int,
     model: Path | None,
+    profile: str,
     mesh: Path | None,
     reviews: Path | None,
     token: str | None,
@@ -56,6 +58,7 @@ def command(
     from meshtag.indexer import Indexer
     from meshtag.mesh import BUNDLED_MODEL
     from meshtag.models.storage import MANIFEST_FILE
+    from meshtag.progress import Progress
 
     if token is not None and not TOKEN.fullmatch(token):
         raise UsageError("--token needs at least 16 characters, each a letter, a digit or one of -._~+/=")
@@ -65,7 +68,7 @@ def command(
         if token is None and not listening.is_private(listener):
             token = secrets.token_urlsafe(24)
             page = f"{address}#token={token}"
-        indexer = Indexer.load(model, mesh=mesh)
+        indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
         # What a model builds on first use is built now, and not during someone's request.
         indexer.suggest("Asthma in children", explain=True)
         trained = datetime.fromtimestamp(((model or BUNDLED_MODEL) / MANIFEST_FILE).stat().st_mtime, UTC)

@@ -19,6 +19,7 @@ from meshtag.server.guards import ANNIF_BODY_LIMIT
 from meshtag.server.services import Services, Shared
 
 PROJECT = "mesh"
+MOST_HITS = 1000
 FORM = "application/x-www-form-urlencoded"
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
@@ -103,7 +104,7 @@ def _project(services: Shared) -> Project:
 async def _hits(services: Shared, text: str, title: str, asked: Parameters) -> list[dict[str, Any]]:
     headings = Headings()
     if asked.limit:
-        options = Options(min(asked.limit, len(services.indexer.vocabulary)), asked.threshold)
+        options = Options(min(asked.limit, MOST_HITS), asked.threshold)
         citation = (
             Citation(title=title, abstract=text) if title.strip() else from_text(text[:MOST_CHARACTERS])
         )

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime
 from pathlib import Path
 
+import numpy as np
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -22,6 +23,12 @@ from meshtag.server.services import Shared
 from meshtag.server.store import Store
 
 STATIC = Path(__file__).parent / "static"
+
+
+def _search(indexer: Indexer) -> Search:
+    """Ranked by use in training. The counts go by UI, because another year's MeSH has other numbers."""
+    counts = dict(zip(indexer.stored.vocabulary.uis, indexer.stored.counts.tolist(), strict=True))
+    return Search(indexer.vocabulary, np.array([counts.get(ui, 0) for ui in indexer.vocabulary.uis]))
 
 
 def create_app(
@@ -53,8 +60,7 @@ def create_app(
         responses=problems.DOCUMENTED,
     )
     app.state.token = token
-    search = Search(indexer.vocabulary, counts=indexer.stored.counts)
-    app.state.services = Shared(indexer, trained, batcher, search, store, scorer)
+    app.state.services = Shared(indexer, trained, batcher, _search(indexer), store, scorer)
     for module in (annif, lookup, reviews):
         app.include_router(module.router)
 

@@ -59,6 +59,8 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     db.execute("PRAGMA foreign_keys = ON")
     # With the rollback journal, not WAL, the one file holds every commit, and may simply be copied.
     db.execute("PRAGMA synchronous = EXTRA")
+    if not db.execute("PRAGMA page_count").fetchone()[0]:
+        db.execute("PRAGMA auto_vacuum = FULL")  # Deleting a file gives its space back.
     with db:
         db.execute("BEGIN IMMEDIATE")
         tables = {row["name"] for row in db.execute("SELECT name FROM sqlite_master")}

@@ -95,7 +95,8 @@ class Draft {
           return await call(method, `reviews/records/${this.id}`, options);
         } catch (failure) {
           if (failure.status >= 400 && failure.status < 500) throw failure;
-          if (!this.stuck) notify("stuck", `${sentence(failure.message)} Keep this tab open: it goes on trying to save.`);
+          if (!this.stuck)
+            notify("stuck", `${sentence(failure.message)} Keep this tab open: it goes on trying to save.`);
           this.stuck = true;
           showSaving();
           await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -131,7 +132,11 @@ function showSaving() {
   const stuck = unsaved.some((draft) => draft.stuck);
   const refused = document.querySelector('[data-topic^="record "]');
   const [state, text] =
-    stuck || (refused && !unsaved.length) ? ["failed", "Not saved"] : unsaved.length ? ["busy", "Saving…"] : ["saved", "Saved"];
+    stuck || (refused && !unsaved.length)
+      ? ["failed", "Not saved"]
+      : unsaved.length
+        ? ["busy", "Saving…"]
+        : ["saved", "Saved"];
   $("saving").dataset.state = state;
   $("saving").textContent = text;
   if (!stuck) dismiss("stuck");

@@ -57,16 +57,25 @@ function problems({ id, skipped, problems }) {
     "details",
     { open: explained.has(id), ontoggle },
     h("summary", { "data-key": `${id} problems` }, `${count(skipped, "record")} could not be read`),
-    h("ul", {}, problems.map((problem) => h("li", {}, problem))),
+    h(
+      "ul",
+      {},
+      problems.map((problem) => h("li", {}, problem)),
+    ),
   );
 }
 
 function entry(file) {
   const { id, name, records, scored, finished, begun } = file;
   const added = new Date(file.added).toLocaleDateString("en", { dateStyle: "medium" });
-  const state = scored < records ? indexing(file) : `${finished.toLocaleString("en")} of ${count(records, "record")} finished`;
+  const state =
+    scored < records ? indexing(file) : `${finished.toLocaleString("en")} of ${count(records, "record")} finished`;
   const button = (verb, action, attributes, ...content) =>
-    h("button", { "aria-label": `${verb} ${name}`, "data-key": `${id} ${verb}`, onclick: action, ...attributes }, ...content);
+    h(
+      "button",
+      { "aria-label": `${verb} ${name}`, "data-key": `${id} ${verb}`, onclick: action, ...attributes },
+      ...content,
+    );
   return h(
     "li",
     {},
@@ -76,7 +85,12 @@ function entry(file) {
       "div",
       { class: "line" },
       button("Review", () => open(file), {}, "Review"),
-      button("Export", () => offerExport(id), { class: "icon quiet", title: "Export", disabled: !(finished + begun) }, icon("export")),
+      button(
+        "Export",
+        () => offerExport(id),
+        { class: "icon quiet", title: "Export", disabled: !(finished + begun) },
+        icon("export"),
+      ),
       button("Delete", () => remove(file), { class: "icon quiet", title: "Delete" }, icon("delete")),
     ),
     file.skipped > 0 && problems(file),
@@ -94,13 +108,17 @@ function showProgress(text, fraction) {
 
 async function upload(file) {
   const query = { name: file.name, ...Object.fromEntries(new FormData($("reading-options"))) };
-  const onprogress = (sent) => (sent < 1 ? showProgress(`Sending ${file.name}…`, sent) : showProgress(`Reading ${file.name}…`));
+  const onprogress = (sent) =>
+    sent < 1 ? showProgress(`Sending ${file.name}…`, sent) : showProgress(`Reading ${file.name}…`);
   showProgress(`Sending ${file.name}…`, 0);
   dismiss(`file ${file.name}`);
   try {
     const added = await call("POST", "reviews/files", { query, file, onprogress });
     if (added.skipped) {
-      notify(`file ${file.name}`, `${count(added.skipped, "record")} could not be read. ${sentence(added.problems[0])}`);
+      notify(
+        `file ${file.name}`,
+        `${count(added.skipped, "record")} could not be read. ${sentence(added.problems[0])}`,
+      );
     }
     return added.id;
   } catch (failure) {

@@ -44,6 +44,7 @@ document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if ($("record").hidden || event.defaultPrevented || document.querySelector("dialog[open]")) return;
   if (target.matches("select") || (key in ARROWS && target.matches("input, #text"))) return;
+  if ($("record").ariaBusy === "true") return;
   const [, , action] = KEYS.find(([names]) => names.includes(nameOf(event))) ?? [];
   if (!action) return;
   event.preventDefault();
@@ -51,6 +52,17 @@ document.addEventListener("keydown", (event) => {
 });
 
 $("keys").append(
-  ...KEYS.map(([names, what]) => h("div", {}, h("dt", {}, what), h("dd", {}, names.map((name) => h("kbd", {}, name))))),
+  ...KEYS.map(([names, what]) =>
+    h(
+      "div",
+      {},
+      h("dt", {}, what),
+      h(
+        "dd",
+        {},
+        names.map((name) => h("kbd", {}, name)),
+      ),
+    ),
+  ),
 );
 $("show-keys").onclick = showHelp;

@@ -1,6 +1,6 @@
 // Starts the page, and shows the view that the address names: `#/` or `#/records/ID`.
 
-import { call, takeTokenFromAddress } from "./api.js";
+import { call, Failure, takeTokenFromAddress } from "./api.js";
 import { $, dismiss, notify, sentence } from "./dom.js";
 import { showHome } from "./home.js";
 import "./keys.js";
@@ -22,8 +22,11 @@ async function route() {
   dismiss("page");
   const { hash } = location;
   const [, id] = hash.match(/^#\/records\/(\d+)$/) ?? [];
+  // A key meant for the coming record must not act on the one that is still in view.
+  $("record").ariaBusy = true;
   const record = id && (await call("GET", `reviews/records/${id}`).catch(report));
   if (hash !== location.hash) return;
+  $("record").ariaBusy = false;
   if (record) {
     switchTo("record");
     await showRecord(record);
@@ -35,7 +38,10 @@ async function route() {
   }
 }
 
-addEventListener("unhandledrejection", (event) => report(event.reason));
+addEventListener("unhandledrejection", (event) => {
+  report(event.reason);
+  if (event.reason instanceof Failure) event.preventDefault();
+});
 for (const dialog of document.querySelectorAll("dialog:not(#token-dialog)")) {
   dialog.addEventListener("pointerdown", (event) => {
     const { left, right, top, bottom } = dialog.getBoundingClientRect();

@@ -30,7 +30,10 @@ export function draw() {
   const position = rows.findIndex((row) => row.ui === activeUi);
   const hadFocus = $("headings").contains(document.activeElement);
   rows = rowsOf({ ...record, descriptors: { ...added, ...record.descriptors } }, review, threshold);
-  redraw($("headings"), rows.map((row) => drawRow(row, expanded.has(row.ui))));
+  redraw(
+    $("headings"),
+    rows.map((row) => drawRow(row, expanded.has(row.ui))),
+  );
   const nearest = rows[Math.max(0, Math.min(position, rows.length - 1))];
   activate((rowOf(activeUi) ?? nearest)?.ui, hadFocus && !$("headings").contains(document.activeElement));
 
@@ -44,7 +47,10 @@ export function draw() {
 
   const types = [...new Set([...record.suggestions.publication_types, ...review.publication_types])];
   $("types").hidden = !types.length;
-  redraw($("type-list"), types.map((name) => typeButton(name, review.publication_types.includes(name))));
+  redraw(
+    $("type-list"),
+    types.map((name) => typeButton(name, review.publication_types.includes(name))),
+  );
 }
 
 function typeButton(name, accepted) {

@@ -31,7 +31,12 @@ export function drawPassage(record, rows, lit) {
     ...as("match", lit?.evidence?.matches),
   ];
   for (const field of ["title", "abstract"]) {
-    $(field).replaceChildren(...marked(record[field], spans.filter((span) => span.field === field)));
+    $(field).replaceChildren(
+      ...marked(
+        record[field],
+        spans.filter((span) => span.field === field),
+      ),
+    );
   }
 }
 

@@ -56,7 +56,10 @@ function draw() {
   const typed = filter.value.trim().toLowerCase();
   shown = names.filter((name) => name.includes(typed));
   shown.sort((a, b) => b.startsWith(typed) - a.startsWith(typed));
-  redraw($("qualifiers"), shown.length ? shown.map(item) : [h("li", { class: "empty" }, "This heading allows no such qualifier.")]);
+  redraw(
+    $("qualifiers"),
+    shown.length ? shown.map(item) : [h("li", { class: "empty" }, "This heading allows no such qualifier.")],
+  );
   $("qualifiers").children[cursor]?.scrollIntoView({ block: "nearest" });
 }
 

@@ -84,7 +84,12 @@ function entry({ id, title, certainty, status }) {
     {},
     h(
       "a",
-      { href: addressOf(id), "data-key": id, tabindex: id === currentId ? 0 : -1, "aria-current": id === currentId || null },
+      {
+        href: addressOf(id),
+        "data-key": id,
+        tabindex: id === currentId ? 0 : -1,
+        "aria-current": id === currentId || null,
+      },
       h("span", { class: `status ${status}`, role: "img", "aria-label": STATUS_NAMES[status] }, icon("accept")),
       h("span", { class: "title" }, title || "A record with no text"),
       h("small", {}, sure),
@@ -96,7 +101,8 @@ function draw() {
   if (!file) return;
   redraw($("queue-list"), items.map(entry));
   if (items.length && !items.some(({ id }) => id === currentId)) $("queue-list").querySelector("a").tabIndex = 0;
-  $("queue-count").textContent = `${file.finished.toLocaleString("en")} of ${file.records.toLocaleString("en")} finished`;
+  $("queue-count").textContent =
+    `${file.finished.toLocaleString("en")} of ${file.records.toLocaleString("en")} finished`;
   $("queue-progress").value = file.finished / file.records;
   $("queue-more").hidden = exhausted;
   $("queue-empty").hidden = items.length > 0;

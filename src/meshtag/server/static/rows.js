@@ -18,13 +18,14 @@ export function decisionOf({ ui, name, major, qualifiers }, accepted) {
   return { ui, name, accepted, major, qualifiers: qualifiers.map((q) => ({ name: q.name, major: q.major })) };
 }
 
-/** A descriptor's first place in the tree, in short. */
+/** A descriptor's first place in the tree, in short: its category, which a phone leaves out, and its parent. */
 export function placeOf(descriptor) {
   if (descriptor?.check_tag) return "Check tag";
   if (descriptor?.publication_type) return "Publication type";
   const path = descriptor?.positions[0]?.path ?? [];
-  const category = path[0]?.replace(/^Analytical.*/, "Techniques and Equipment").replace(/^Anthropology.*/, "Society");
-  return [category, ...(path.length > 2 ? ["…"] : []), ...path.slice(1).slice(-1)].join(" › ");
+  if (path.length < 2) return path;
+  const category = path[0].split(",")[0].replace("Analytical", "Techniques");
+  return [h("span", { class: "wide" }, category, path.length > 2 ? " › … › " : " › "), path.at(-1)];
 }
 
 function score(row) {
@@ -46,7 +47,11 @@ function details({ descriptor, evidence }) {
     ["In the tree", descriptor?.positions.map(position) ?? []],
   ].filter(([, content]) => content.length);
   if (!entries.length) return h("p", { class: "details" }, "It has no place in the tree, and no words point to it.");
-  return h("dl", { class: "details" }, entries.map(([term, content]) => [h("dt", {}, term), h("dd", {}, content)]));
+  return h(
+    "dl",
+    { class: "details" },
+    entries.map(([term, content]) => [h("dt", {}, term), h("dd", {}, content)]),
+  );
 }
 
 /** Its buttons carry `data-action`; the list listens for all of them. */
@@ -56,7 +61,13 @@ export function drawRow(row, expanded) {
   const button = (action, label, title, more) =>
     h("button", { class: `icon ${action}`, "aria-label": label, title, ...control(action), ...more }, icon(action));
   const qualifier = ({ name, major }) =>
-    h("span", { class: major ? "qualifier major" : "qualifier" }, major && icon("star"), name, major && h("span", { class: "unseen" }, ", starred"));
+    h(
+      "span",
+      { class: major ? "qualifier major" : "qualifier" },
+      major && icon("star"),
+      name,
+      major && h("span", { class: "unseen" }, ", starred"),
+    );
   const nlm = `https://meshb.nlm.nih.gov/record/ui?ui=${encodeURIComponent(ui)}`;
   return h(
     "li",
@@ -65,7 +76,12 @@ export function drawRow(row, expanded) {
     h(
       "div",
       { class: "naming" },
-      h("button", { class: "name", "aria-expanded": expanded, title: "Evidence and tree (I)", ...control("expand") }, name),
+      h(
+        "button",
+        { class: "name", "aria-expanded": expanded, title: "Evidence and tree (I)", ...control("expand") },
+        name,
+        icon("right"),
+      ),
       row.existing && h("span", { class: "tag" }, "in the record"),
       !row.existing && row.score === undefined && h("span", { class: "tag" }, "added"),
       row.qualifiers.map(qualifier),
@@ -79,8 +95,13 @@ export function drawRow(row, expanded) {
     h(
       "div",
       { class: "choices" },
-      button("star", `Major topic: ${name}`, "Major topic (S)", { "aria-pressed": row.major, disabled: descriptor?.check_tag }),
-      button("qualify", `Qualifiers of ${name}`, "Qualifiers (Q)", { disabled: !descriptor?.allowable_qualifiers.length }),
+      button("star", `Major topic: ${name}`, "Major topic (S)", {
+        "aria-pressed": row.major,
+        disabled: descriptor?.check_tag,
+      }),
+      button("qualify", `Qualifiers of ${name}`, "Qualifiers (Q)", {
+        disabled: !descriptor?.allowable_qualifiers.length,
+      }),
       button("reject", `Reject ${name}`, "Reject (R)", { "aria-pressed": state === "rejected" }),
       button("accept", `Accept ${name}`, "Accept (A)", { "aria-pressed": state === "accepted" }),
     ),

@@ -37,7 +37,7 @@ function option(hit, index) {
     "li",
     { id: `hit-${index}`, role: "option", "aria-selected": index === cursor, onclick: () => choose(hit) },
     h("span", {}, h("strong", {}, hit.name), hit.term !== hit.name && h("i", {}, ` for ${hit.term}`)),
-    h("small", {}, `${hit.ui} · ${placeOf(hit)}`),
+    h("small", {}, `${hit.ui} · `, placeOf(hit)),
   );
 }
 
