@@ -44,6 +44,13 @@ def test_the_seeds_own_words_find_those_that_have_no_mesh():
     assert (str(found), found.warnings) == ('("Asthma"[mh] OR "asthma"[tiab])', [])
 
 
+def test_a_further_concept_may_not_risk_a_seed():
+    found = query(
+        seed("Asthma", "Aspirin", title="Asthma, aspirin"), seed("Asthma", "Aspirin", title="Asthma")
+    )
+    assert (str(found), found.warnings) == ('("Asthma"[mh] OR "asthma"[tiab])', [])
+
+
 def test_seeds_that_may_be_missed_are_named():
     found = query(seed("Asthma", title="Asthma"), seed("Malaria", id="7"), seed("Humans"))
     assert str(found) == '("Asthma"[mh] OR "Malaria"[mh] OR "asthma"[tiab])'

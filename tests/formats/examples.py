@@ -103,6 +103,7 @@ ER  -
   title = {{Budesonide} for asthma,
            in children},
   author = "Author, A", journal = tests, year = 2020, doi = {10.1000/one},
+  % checked against the paper
   abstract = {AIM: We gave 5% budesonide to 40 na{\"\i}ve children.
     RESULTS: Wheeze \emph{fell} (p<0.05) \& stayed low.},
   keywords = {inhalers, steroids}

@@ -150,6 +150,7 @@ def test_latex_loses_no_words(value, text):
     "data",
     [
         "Wheeze\t<http://id.nlm.nih.gov/mesh/D001249> http://id.nlm.nih.gov/mesh/D006801\n",
+        '"Wheeze"\t"<HTTP://ID.NLM.NIH.GOV/MESH/D001249> D006801"\ta note\t\n',
         "text,subject_uris\nWheeze,<http://id.nlm.nih.gov/mesh/D001249> <http://id.nlm.nih.gov/mesh/D006801>\n",
         '{"text": "Wheeze", "subjects": [{"uri": "http://id.nlm.nih.gov/mesh/D001249", "label": "Asthma"},'
         ' {"uri": "http://id.nlm.nih.gov/mesh/D006801"}]}\n',

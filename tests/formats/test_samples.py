@@ -7,6 +7,7 @@ import pytest
 from Bio import Medline
 
 from meshtag.formats import read
+from meshtag.formats.cleaning import prose
 from meshtag.formats.notation import spell
 from tests.formats.examples import parsed, written
 
@@ -36,7 +37,7 @@ def test_ten_records_read_alike_from_every_tool(samples):
 def test_medline_agrees_with_biopython(samples, shared):
     with (shared / "samples" / "pubmed.nbib").open(encoding="utf-8") as lines:
         for ours, theirs in zip(samples["pubmed.nbib"][0], Medline.parse(lines), strict=True):
-            assert (ours.id, ours.abstract.split()) == (theirs["PMID"], theirs.get("AB", "").split())
+            assert (ours.id, ours.abstract) == (theirs["PMID"], prose(theirs.get("AB", "")))
             assert list(map(spell, ours.headings)) == [" ".join(mh.split()) for mh in theirs.get("MH", [])]
 
 

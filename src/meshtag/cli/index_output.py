@@ -40,7 +40,8 @@ def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
             else:
                 same = _is_file(path, target)
             if same:
-                raise UsageError(f"the output would overwrite the input {path}; choose another name")
+                name = "on standard input" if path == DASH else path
+                raise UsageError(f"the output would overwrite the input {name}; choose another name")
 
 
 def _is_file(path: Path, other: os.stat_result) -> bool:

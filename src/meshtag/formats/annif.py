@@ -1,19 +1,28 @@
 """Annif's short-text TSV and its subject files. Its CSV and JSON go through the readers of those."""
 
+import re
+
 from msgspec.structs import replace
 
 from meshtag.citation import AssignedHeading
+from meshtag.formats.cleaning import prose
 from meshtag.formats.notation import parse_headings
 from meshtag.formats.plain import from_text
 from meshtag.formats.record import Found
 from meshtag.formats.source import Source
 
 
+def _unquoted(cell: str) -> str:
+    """The format has no quoting, but a spreadsheet that saves it may add some."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*+)"', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
 def read(source: Source) -> Found:
     for number, line in source.lines():
         if line.strip():
-            text, _, uris = line.partition("\t")
-            yield number, replace(from_text(text), headings=parse_headings(uris.split()))
+            text, uris, *_ = map(_unquoted, f"{line}\t".split("\t"))
+            yield number, replace(from_text(prose(text)), headings=parse_headings(uris.split()))
 
 
 def subjects_in(source: Source) -> tuple[AssignedHeading, ...]:

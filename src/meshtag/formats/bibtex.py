@@ -11,6 +11,7 @@ from bibtexparser.splitter import Splitter
 
 from meshtag.citation import Citation
 from meshtag.formats import limits
+from meshtag.formats.cleaning import one_line
 from meshtag.formats.details import details_of
 from meshtag.formats.latex import escape, unescape
 from meshtag.formats.notation import is_ours, marked, new_headings, spell
@@ -82,7 +83,8 @@ def read(source: Source) -> Found:
                 macros[block.key.lower()] = _expanded(source, line, block.value, macros)
                 source.check_size(sum(map(len, macros.values())), line)
             elif isinstance(block, model.Entry):
-                names = tuple(field.key for field in block.fields)
+                # A comment line inside an entry arrives as part of the next field's name.
+                names = tuple(one_line(field.key.rpartition("\n")[2]) for field in block.fields)
                 values = tuple(_expanded(source, line, field.value, macros) for field in block.fields)
                 original = Original("bibtex", f"{block.entry_type}{{{block.key}", names, values)
                 yield line, citation_of(fields(original), original)

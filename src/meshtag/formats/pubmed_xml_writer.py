@@ -111,7 +111,7 @@ def _without_ours(record: Element) -> Element:
         parent = element.getparent()
         if parent is not None:
             parent.remove(element)
-            if not len(parent) and parent.tag.endswith("List") and (above := parent.getparent()) is not None:
+            if not len(parent) and parent.tag in _FOLLOWERS and (above := parent.getparent()) is not None:
                 above.remove(parent)
     return record
 

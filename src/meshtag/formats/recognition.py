@@ -30,6 +30,7 @@ _UNREAD_TEXT = {
     r"^RT [A-Z].*\n[A-Z][A-Z0-9] ": "RefWorks' tagged text",
     r"^PMID: \d+(?s:.*)^PMID: \d+|\A1: .*\n(?s:.*)^2: ": "PubMed's Abstract or Summary text",
 }
+_TEXT_AND_SUBJECTS = r'(?:[^\t\n]*\n){0,5}[^\t\n]*\t[" ]*(?:(?:<?https?://\S++|D\d{6,9}+) *)+(?:[\t\n]|\Z)'
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 
@@ -92,7 +93,7 @@ def _loose(source: Source, head: str) -> str:
     from meshtag.formats.delimited import has_header, has_rows
 
     suffix = suffix_of(source.name)
-    if re.match(r"(?:[^\t\n]*\n){0,5}[^\t\n]*\t *(?:<?https?://\S+ *)+(?:\n|\Z)", head):
+    if re.match(_TEXT_AND_SUBJECTS, head, re.IGNORECASE):
         return "csv" if has_header(head, source.options) else "annif-tsv"
     if source.options.columns or suffix in _TABLE_SUFFIXES or has_header(head, source.options):
         return "csv"

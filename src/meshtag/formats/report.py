@@ -70,7 +70,7 @@ def _row(number: int, heading: Heading) -> str:
     )
     name = _link("https://meshb.nlm.nih.gov/record/ui?ui=", heading.ui, spell(heading))
     return (
-        f'<tr class="h{number}{" major" * heading.major}"><td>{name.replace("/*", "<wbr>/*")}'
+        f'<tr class="h{number}{" major" * heading.major}"><td>{name}'
         f"{f'<small>{why}</small>' if why else ''}</td>"
         f'<td><meter value="{heading.score:g}" aria-hidden="true"></meter> {heading.score:.2f}</td></tr>\n'
     )

@@ -112,20 +112,28 @@ class _Builder:
             others = [seed for place, seed in enumerate(self.seeds) if place not in by_seed]
             if all(self.has_words(seed, members[node]) for seed in others):
                 share = (len(by_seed) + _BY_WORDS_ONLY * len(others)) / len(self.seeds)
-                found.append((share * sum(by_seed.values()) / len(by_seed), members[node]))
+                sureness = 1 - len(self.doubtful(members[node])) / len(self.seeds) / 2
+                found.append((share * sureness * sum(by_seed.values()) / len(by_seed), members[node]))
         return sorted(found, key=lambda concept: -concept[0])
 
     def has_words(self, seed: _Seed, concept: set[int]) -> bool:
         return any(f" {phrase} " in seed.text for number in concept for phrase in self.words.get(number, ()))
 
+    def doubtful(self, concept: set[int]) -> set[int]:
+        """The seeds that a concept finds only if NLM agrees with our suggestions."""
+        seeds = enumerate(self.seeds)
+        return {place for place, seed in seeds if not (seed.is_indexed or self.has_words(seed, concept))}
+
     def shared_concepts(self) -> list[set[int]]:
-        """The best concepts that are unrelated to each other."""
+        """The best concepts, unrelated to each other. A further one may put no more seeds in doubt."""
         chosen: list[set[int]] = []
         related: set[int] = set()
         candidates = self.candidates()
         for worth, concept in candidates:
             if len(chosen) == MOST_CONCEPTS or worth < max(_FURTHER_CONCEPT * candidates[0][0], 0.15):
                 break
+            if chosen and not self.doubtful(concept) <= self.doubtful(chosen[0]):
+                continue
             lineage = {above for number in concept for above in self._ancestors(number)}
             if not (concept & related or any(lineage & earlier for earlier in chosen)):
                 chosen.append(concept)
@@ -177,11 +185,6 @@ def build_query(seeds: Iterable[tuple[Citation, Headings]], vocabulary: Vocabula
             warnings.append("the seeds share no topic, so the query joins their separate topics with OR")
     if unusable:
         warnings.append(f"left out, having no headings other than check tags: {_listed(unusable)}")
-    doubtful = [
-        seed.label
-        for seed in builder.seeds
-        if not seed.is_indexed and not all(builder.has_words(seed, concept) for concept in concepts)
-    ]
-    if doubtful:
+    if doubtful := [builder.seeds[place].label for place in sorted(builder.doubtful(concepts[0]))]:
         warnings.append(f"found only if NLM assigns the headings suggested here: {_listed(doubtful)}")
     return Query([builder.terms(concept) for concept in concepts], warnings)
