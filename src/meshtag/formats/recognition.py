@@ -30,7 +30,7 @@ _UNREAD_TEXT = {
     r"^RT [A-Z].*\n[A-Z][A-Z0-9] ": "RefWorks' tagged text",
     r"^PMID: \d+(?s:.*)^PMID: \d+|\A1: .*\n(?s:.*)^2: ": "PubMed's Abstract or Summary text",
 }
-_TEXT_AND_SUBJECTS = r'(?:[^\t\n]*\n){0,5}[^\t\n]*\t[" ]*(?:(?:<?https?://\S++|D\d{6,9}+) *)+(?:[\t\n]|\Z)'
+_TEXT_AND_SUBJECTS = r'(?:[^\t\n]*\n){0,5}[^\t\n]*\t[" ]*(?:(?:<?https?://\S++|D\d{6,9}+) *)+(?:["\t\n]|\Z)'
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 
