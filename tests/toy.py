@@ -38,6 +38,8 @@ DESCRIPTORS = [
 VOCABULARY = Vocabulary.of(DESCRIPTORS, 2024)
 UI = {descriptor.name: descriptor.ui for descriptor in DESCRIPTORS}
 
+SMALL_STACK = {"folds": 2, "candidates": 24, "embedding.dimensions": 16}
+
 _DISEASES = {
     "Asthma": ("asthma", "wheeze inhaler airway"),
     "Pneumonia": ("pneumonia", "cough infiltrate fever"),

@@ -64,11 +64,18 @@ def from_columns(columns: Array, values: Array, width: int) -> csr_array:
 
 def top_columns(dense: Array, k: int) -> tuple[Array, Array]:
     """The columns and values of each row's `k` largest entries, largest first."""
-    k = min(k, dense.shape[1])
-    columns = np.argpartition(dense, -k, axis=1)[:, -k:]
-    values = np.take_along_axis(dense, columns, axis=1)
-    order = np.lexsort((columns, -values))
-    return np.take_along_axis(columns, order, axis=1), np.take_along_axis(values, order, axis=1)
+    rows, width = dense.shape
+    k = min(k, width)
+    fold = width // max(12 * k, 1)
+    if fold < 2:
+        columns = np.argsort(-dense, axis=1, kind="stable")[:, :k]
+        return columns, np.take_along_axis(dense, columns, axis=1)
+    # The k-th largest of the maxima of groups of columns is a floor that few entries reach.
+    maxima = dense[:, : width - width % fold].reshape(rows, fold, width // fold).max(axis=1)
+    cells = np.flatnonzero(dense >= np.partition(maxima, -k, axis=1)[:, -k, None])
+    indptr = np.searchsorted(cells, np.arange(rows + 1) * width)
+    best = top_entries(csr_array((dense.take(cells), cells % width, indptr), dense.shape), k)
+    return best.indices.reshape(rows, k), best.data.reshape(rows, k)
 
 
 def ranked_entries(matrix: csr_array) -> tuple[Array, Array]:
@@ -84,7 +91,9 @@ def ranked_entries(matrix: csr_array) -> tuple[Array, Array]:
     if matrix.shape[0].bit_length() + rank_bits > 32:
         return np.lexsort((falling, rows)), ranks
     # One sort of packed integers is ten times as fast as `lexsort`.
-    packed = (rows.astype(np.uint64) << np.uint64(32) | falling) << np.uint64(rank_bits) | ranks.view(np.uint64)
+    packed = (rows.astype(np.uint64) << np.uint64(32) | falling) << np.uint64(rank_bits) | ranks.view(
+        np.uint64
+    )
     packed.sort()
     return matrix.indptr[rows] + (packed.view(np.int64) & (1 << rank_bits) - 1), ranks
 

@@ -19,10 +19,10 @@ from meshtag.corpus.labelled import Files, Labelled, label_matrix
 from meshtag.errors import InputError, OutputError, needs_extra
 from meshtag.files import writing
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import Model, Task
+from meshtag.models.base import Model, ShardMapper, Task
 from meshtag.models.methods import method_class
 from meshtag.models.options import parse_options
-from meshtag.models.storage import MANIFEST_FILE, Manifest, StoredModel, TrainedOn
+from meshtag.models.storage import Manifest, StoredModel, TrainedOn, foreign_files
 from meshtag.models.threshold import best_threshold
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
@@ -39,6 +39,7 @@ def train(
     unlabelled: Iterable[Citation] = (),
     jobs: int = 1,
     progress: Progress = SILENT,
+    map_shards: ShardMapper | None = None,
 ) -> StoredModel:
     """Train `method` and store it in the folder `output`. The citations must be iterable many times.
 
@@ -60,7 +61,8 @@ def train(
         with writing(workspace), needs_extra("train"):
             workspace.mkdir(exist_ok=True)
             model = kind.train(
-                Task(labelled, held_out, vocabulary, workspace, unlabelled, jobs, progress), options
+                Task(labelled, held_out, vocabulary, workspace, unlabelled, jobs, progress, map_shards),
+                options,
             )
         threshold, figures = _validate(model, held_out, vocabulary)
         manifest = Manifest(
@@ -85,8 +87,10 @@ def _claim(output: Path) -> Path:
     """Make sure that `output` can be written, and create the folder for checkpoints."""
     target = output.resolve()
     with writing(output):
-        if target.exists() and not (target / MANIFEST_FILE).is_file() and any(target.iterdir()):
-            raise OutputError(f"{output}: holds files but no model; name a new or empty folder")
+        if target.exists() and any(target.iterdir()) and (strangers := foreign_files(target)):
+            raise OutputError(
+                f"{output}: holds {strangers[0]}, which is no part of a model; name another folder"
+            )
         checkpoints = target.with_name(f".{target.name}.checkpoints")
         checkpoints.mkdir(parents=True, exist_ok=True)
     return checkpoints

@@ -1,11 +1,15 @@
 """`meshtag train`."""
 
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
 from meshtag.cli import options
-from meshtag.errors import UsageError
+from meshtag.cli.engine import engine_options, uses_ray
+from meshtag.cli.reading import reading_options
+from meshtag.errors import InputError, UsageError
 from meshtag.progress import Progress
 
 
@@ -19,7 +23,9 @@ from meshtag.progress import Progress
     "--unlabelled", multiple=True, type=options.PATH, metavar="FILE", help="Abstracts on every topic."
 )
 @options.mesh
+@engine_options
 @options.jobs
+@reading_options
 def command(
     method: str,
     files: tuple[Path, ...],
@@ -28,7 +34,10 @@ def command(
     settings: tuple[str, ...],
     unlabelled: tuple[Path, ...],
     mesh: Path | None,
+    engine: str,
+    address: str | None,
     jobs: int,
+    reading: dict[str, Any],
 ) -> None:
     """Train a model on indexed citations.
 
@@ -36,6 +45,7 @@ def command(
     """
     from meshtag.corpus.labelled import Files
     from meshtag.mesh import load_vocabulary
+    from meshtag.scale.cluster import cluster, map_shards
     from meshtag.training import train
 
     for setting in settings:
@@ -44,18 +54,22 @@ def command(
     for path in (*files, valid, *unlabelled):
         if path.resolve().is_relative_to(output.resolve()):
             raise UsageError(f"-o {output} would replace the input {path}")
-    progress = Progress(visible=True)
-    stored = train(
-        method,
-        Files(files),
-        Files([valid]),
-        load_vocabulary(mesh),
-        output,
-        settings=dict(setting.split("=", 1) for setting in settings),
-        unlabelled=Files(unlabelled),
-        jobs=jobs,
-        progress=progress,
-    )
+        if path.exists() and not (path.is_file() or path.is_dir()):
+            raise InputError(path, "training reads its input several times, so it must be a file, not a pipe")
+    progress, on_ray = Progress(visible=True), uses_ray(engine, address)
+    with cluster(address, jobs) if on_ray else nullcontext():
+        stored = train(
+            method,
+            Files(files, **reading),
+            Files([valid], **reading),
+            load_vocabulary(mesh, progress=progress),
+            output,
+            settings=dict(setting.split("=", 1) for setting in settings),
+            unlabelled=Files(unlabelled, **reading),
+            jobs=jobs,
+            progress=progress,
+            map_shards=map_shards if on_ray else None,
+        )
     manifest = stored.manifest
     progress.note(
         f"{output}: {method} trained on {manifest.trained_on.records:,} records; validation micro-F "

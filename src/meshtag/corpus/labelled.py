@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 from scipy.sparse import csr_array
@@ -16,12 +17,12 @@ from meshtag.mesh import Vocabulary
 class Files:
     """The citations of some files, read afresh on each pass."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths = paths
+    def __init__(self, paths: Sequence[Path], **reading: Any) -> None:
+        self.paths, self.reading = paths, reading
 
     def __iter__(self) -> Iterator[Citation]:
         for path in self.paths:
-            yield from read(path)
+            yield from read(path, **self.reading)
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.paths))

@@ -15,7 +15,6 @@ from meshtag.arrays import batched, padded, row_of_entries, top_entries
 from meshtag.citation import Citation, Heading, Headings
 from meshtag.errors import ModelError, UsageError, unknown
 from meshtag.indexer.mesh_filter import MeshFilter
-from meshtag.indexer.threads import map_in_order
 from meshtag.indexer.years import apply_year
 from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
 from meshtag.models.base import RANKING_DEPTH
@@ -24,6 +23,7 @@ from meshtag.models.storage import StoredModel
 from meshtag.models.witness import testimony
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
+from meshtag.threads import map_in_order
 
 PROFILES = ("default", "accurate")
 _BATCH = 128
@@ -40,14 +40,22 @@ class _Request:
 class Indexer:
     """Suggests headings with one model. Get one from `load`; several threads may share it."""
 
-    def __init__(self, stored: StoredModel, profile: str = "default", mesh: Path | None = None, progress: Progress = SILENT) -> None:
+    def __init__(
+        self,
+        stored: StoredModel,
+        profile: str = "default",
+        mesh: Path | None = None,
+        progress: Progress = SILENT,
+    ) -> None:
         model = stored.model
         self.stored = stored
         self.threshold = stored.manifest.threshold
         if isinstance(model, Stack) and profile != "default":
             model = model.in_profile(profile)
             self.threshold = model.threshold
-        self.vocabulary = load_vocabulary(mesh, base=stored.vocabulary, progress=progress) if mesh else stored.vocabulary
+        self.vocabulary = (
+            load_vocabulary(mesh, base=stored.vocabulary, progress=progress) if mesh else stored.vocabulary
+        )
         # The model numbers descriptors as `_numbered` does, which keeps those that `vocabulary` has dropped.
         self._model, self._numbered, self._current = apply_year(model, stored.vocabulary, self.vocabulary)
 
@@ -84,7 +92,9 @@ class Indexer:
     ) -> Headings:
         """The headings for one text, best first: at most `limit`, each scoring at least `threshold`."""
         citations = [Citation(title=title or "", abstract=abstract or "")]
-        [(_, headings)] = self.index(citations, limit=limit, threshold=threshold, explain=explain, mesh_filter=mesh_filter)
+        [(_, headings)] = self.index(
+            citations, limit=limit, threshold=threshold, explain=explain, mesh_filter=mesh_filter
+        )
         return headings
 
     def index(
@@ -126,7 +136,10 @@ class Indexer:
         )
         year = self.vocabulary.year
         return [
-            (citations[row], Headings(headings[start:end], publication_types=said.publication_types(row), mesh_year=year))
+            (
+                citations[row],
+                Headings(headings[start:end], publication_types=said.publication_types(row), mesh_year=year),
+            )
             for row, (start, end) in enumerate(pairwise(chosen.indptr.tolist()))
         ]
 
@@ -135,10 +148,14 @@ class Indexer:
         shown = scores.data.astype(np.float64).round(4)
         kept = (shown >= request.threshold) & self._current[scores.indices]
         indptr = np.append(0, np.cumsum(kept))[scores.indptr]
-        chosen = csr_array((scores.data[kept], scores.indices[kept], indptr), (scores.shape[0], len(self._numbered)))
+        chosen = csr_array(
+            (scores.data[kept], scores.indices[kept], indptr), (scores.shape[0], len(self._numbered))
+        )
         if request.mesh_filter:
             chosen = self._mesh_filter(chosen)
-        return top_entries(chosen, chosen.shape[1] if request.limit is None else min(request.limit, chosen.shape[1]))
+        return top_entries(
+            chosen, chosen.shape[1] if request.limit is None else min(request.limit, chosen.shape[1])
+        )
 
     @cached_property
     def _mesh_filter(self) -> MeshFilter:

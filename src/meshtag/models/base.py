@@ -1,6 +1,6 @@
 """What every method must offer."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
@@ -13,6 +13,8 @@ from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
 
 RANKING_DEPTH = 100  # a model should score at least this many descriptors a citation, where it can
+# Gives `function(shard, shared)` for each shard, in order.
+ShardMapper = Callable[[Callable[[Any, Any], Any], Iterable[Any], Any], Iterator[Any]]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Task:
     unlabelled: Iterable[Citation] = ()
     jobs: int = 1
     progress: Progress = SILENT
+    map_shards: ShardMapper | None = None  # a cluster to use in place of `jobs` threads
 
 
 class Model(Protocol):

@@ -63,35 +63,52 @@ class EncoderModel:
 
         corpus, encoder = Prepared.of(task).varied(options.records), Encoder(options.source())
         with task.progress.task("Encoding", len(corpus) + len(task.vocabulary)) as advance:
-            texts = encoder.encode_all([f"{c.title} {c.abstract}" for c in corpus], options.length, task.jobs, advance)
+            texts = encoder.encode_all(
+                [f"{c.title} {c.abstract}" for c in corpus], options.length, task.jobs, advance
+            )
             defined = encoder.encode_all(definitions(task.vocabulary), ENCODED_LENGTH, task.jobs, advance)
         voters = Voters.of(corpus)
         maps = fit_maps(texts, defined, voters.labels, options, task.progress).astype(np.float16)
-        return cls(options, encoder, maps, Vectors.coarse(_mapped(defined, maps[1])), Vectors.coarse(_mapped(texts, maps[0])), voters)
+        return cls(
+            options,
+            encoder,
+            maps,
+            Vectors.coarse(_mapped(defined, maps[1])),
+            Vectors.coarse(_mapped(texts, maps[0])),
+            voters,
+        )
 
     def scores(self, batch: Batch) -> csr_array:
         return self.testify(batch, RANKING_DEPTH).scores
 
     def testify(self, batch: Batch, depth: int) -> Testimony:
         pairs = zip(batch.titles, batch.abstracts, strict=True)
-        encoded = self.encoder.encode_each([f"{title} {abstract}" for title, abstract in pairs], self.options.length)
+        encoded = self.encoder.encode_each(
+            [f"{title} {abstract}" for title, abstract in pairs], self.options.length
+        )
         has_words = np.bincount(batch.counts.rows, minlength=len(batch))[:, None] > 0
         texts = Vectors.of(_mapped(encoded, self.maps[0]) * has_words)
         cosines = texts.cosines(self.descriptors)
         best, values = top_columns(cosines, depth)
         tenth = values[:, :10][:, -1:]
         nearest, similarity = top_columns(texts.cosines(self.citations), self.options.voters)
-        vote = self.voters.testify(from_columns(nearest, np.maximum(similarity, 0) ** 3, len(self.voters)), depth)
+        vote = self.voters.testify(
+            from_columns(nearest, np.maximum(similarity, 0) ** 3, len(self.voters)), depth
+        )
 
         def describe(candidates: Candidates) -> Features:
             cosine = candidates.pick(cosines)
             return vote.describe(candidates) | {"cosine": cosine, "behind_tenth": cosine - tenth}
 
         direct = from_columns(best, sigmoid(SHARPNESS * (values - tenth) - 1) * has_words, cosines.shape[1])
-        return Testimony(top_entries((0.3 * direct + 0.7 * vote.scores).astype(np.float32), depth), describe, vote.explain)
+        return Testimony(
+            top_entries((0.3 * direct + 0.7 * vote.scores).astype(np.float32), depth), describe, vote.explain
+        )
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
-        added = self.encoder.encode_each(definitions(vocabulary)[len(self.descriptors.steps) :], ENCODED_LENGTH)
+        added = self.encoder.encode_each(
+            definitions(vocabulary)[len(self.descriptors.steps) :], ENCODED_LENGTH
+        )
         descriptors = self.descriptors.joined(Vectors.of(_mapped(added, self.maps[1])))
         return replace(self, descriptors=descriptors, voters=self.voters.widened(len(vocabulary)))
 
@@ -105,7 +122,14 @@ class EncoderModel:
         arrays = load_arrays(folder, "encoder")
         encoder = Encoder(msgspec.json.decode((folder / "encoder.json").read_bytes(), type=Source))
         descriptors, citations = (Vectors.from_arrays(arrays, name) for name in ("descriptors", "citations"))
-        return cls(options, encoder, arrays["maps"], descriptors, citations, Voters.from_arrays(arrays, len(vocabulary)))
+        return cls(
+            options,
+            encoder,
+            arrays["maps"],
+            descriptors,
+            citations,
+            Voters.from_arrays(arrays, len(vocabulary)),
+        )
 
 
 def _mapped(encoded: Array, mapping: Array) -> Array:

@@ -13,7 +13,9 @@ _RANDOM_NEGATIVES = 1000
 H = dict(lr=1e-3, bias=0.7)
 
 
-def fit_maps(texts: Array, definitions: Array, labels: csr_array, options: EncoderOptions, progress: Progress) -> Array:
+def fit_maps(
+    texts: Array, definitions: Array, labels: csr_array, options: EncoderOptions, progress: Progress
+) -> Array:
     """Start both maps at the principal components, and improve them by sampled softmax.
 
     The descriptors' frequencies are given to the softmax, so that the maps need not learn them.
@@ -23,7 +25,11 @@ def fit_maps(texts: Array, definitions: Array, labels: csr_array, options: Encod
     means = [texts.mean(axis=0), definitions.mean(axis=0)]
     spread = sum(np.cov(vectors.T, bias=True) for vectors in (texts, definitions))
     components = np.linalg.eigh(spread)[1][:, ::-1][:, : options.dimensions]
-    maps = torch.tensor(np.stack([np.vstack([components, -mean @ components]) for mean in means]), dtype=torch.float32, requires_grad=True)
+    maps = torch.tensor(
+        np.stack([np.vstack([components, -mean @ components]) for mean in means]),
+        dtype=torch.float32,
+        requires_grad=True,
+    )
     counts = labels.sum(axis=0)
     drawn = 1 - np.exp(-counts / len(texts) * _BATCH - _RANDOM_NEGATIVES / len(counts))
     offsets = torch.tensor(H["bias"] * np.log(counts + 0.3) - np.log(drawn), dtype=torch.float32)

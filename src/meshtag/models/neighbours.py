@@ -55,7 +55,9 @@ class Neighbours:
                 advance(len(shard.places))
         index = top_entries(vstack(vectors, format="csr").T.tocsr(), options.feature_records)
         used = np.flatnonzero(np.diff(index.indptr))
-        return cls(options, space.only(used), Postings.of(index[used] if len(used) else index), Voters.of(corpus))
+        return cls(
+            options, space.only(used), Postings.of(index[used] if len(used) else index), Voters.of(corpus)
+        )
 
     def nearest(self, batch: Batch) -> csr_array:
         """Each record's similarity to its nearest training citations, stored nearest first."""
@@ -72,7 +74,9 @@ class Neighbours:
         return replace(self, voters=self.voters.widened(len(vocabulary)))
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder, "neighbours", self.space.arrays() | self.index.arrays("index") | self.voters.arrays())
+        save_arrays(
+            folder, "neighbours", self.space.arrays() | self.index.arrays("index") | self.voters.arrays()
+        )
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: NeighboursOptions) -> Self:

@@ -24,7 +24,9 @@ class Postings:
     def of(cls, matrix: csr_array) -> Self:
         scale = float(np.float32(np.abs(matrix.data).max(initial=1e-6) / 127))
         steps = csr_array(
-            (np.round(matrix.data / scale).astype(np.int8), matrix.indices, matrix.indptr), matrix.shape, copy=True
+            (np.round(matrix.data / scale).astype(np.int8), matrix.indices, matrix.indptr),
+            matrix.shape,
+            copy=True,
         )
         steps.eliminate_zeros()
         steps.sort_indices()
@@ -45,7 +47,11 @@ class Postings:
     def product(self, vectors: csr_array) -> csr_array:
         """`vectors @ self`, for products too wide to make dense."""
         picked = self.steps[vectors.indices].astype(np.float32)
-        factors = (vectors.data * np.float32(self.scale), np.arange(vectors.nnz, dtype=np.int32), vectors.indptr)
+        factors = (
+            vectors.data * np.float32(self.scale),
+            np.arange(vectors.nnz, dtype=np.int32),
+            vectors.indptr,
+        )
         return csr_array(factors, (vectors.shape[0], vectors.nnz)) @ picked
 
     def column(self, column: int, rows: Array) -> Array:
@@ -53,7 +59,9 @@ class Postings:
         entries = ranges(starts, self._lengths[rows])
         found = np.flatnonzero(self.steps.indices[entries] == column)
         values = np.zeros(len(rows), np.float32)
-        values[np.searchsorted(np.cumsum(self._lengths[rows]), found, "right")] = self.steps.data[entries[found]]
+        values[np.searchsorted(np.cumsum(self._lengths[rows]), found, "right")] = self.steps.data[
+            entries[found]
+        ]
         return values * np.float32(self.scale)
 
     def resized(self, rows: int, columns: int) -> Self:

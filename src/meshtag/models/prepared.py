@@ -124,8 +124,14 @@ class Prepared:
         """Those chosen among `size` records of the whole corpus: typical ones first, then by preference recent
         ones with an abstract, from small sources. The draw is fixed, so a smaller sample lies within a larger.
         """
-        merit = self.weights**3 * np.where(self.has_abstract, 1, 0.2) / np.sqrt(np.bincount(self.sources)[self.sources])
-        waiting = np.random.default_rng(0).exponential(size=len(merit)) / (merit * np.where(self.typical, 1000, 1))
+        merit = (
+            self.weights**3
+            * np.where(self.has_abstract, 1, 0.2)
+            / np.sqrt(np.bincount(self.sources)[self.sources])
+        )
+        waiting = np.random.default_rng(0).exponential(size=len(merit)) / (
+            merit * np.where(self.typical, 1000, 1)
+        )
         return self._first(np.argsort(waiting), size)
 
     def _first(self, order: Array, size: int) -> Self:
@@ -145,7 +151,9 @@ def _write(task: Task, folder: Path) -> None:
             arrays = {"tokens": tokens.table, "bounds": tokens.bounds}
             save_arrays(folder, name, arrays | {"columns": labels.indices, "indptr": labels.indptr})
             (folder / f"{name}.msgpack").write_bytes(msgspec.msgpack.encode(citations))
-            rows = [(numbers.setdefault(c.source, len(numbers)), c.year or 0, bool(c.abstract)) for c in citations]
+            rows = [
+                (numbers.setdefault(c.source, len(numbers)), c.year or 0, bool(c.abstract)) for c in citations
+            ]
             facts.append(np.array(rows, np.int32))
             advance(len(citations))
         for shard, citations in enumerate(batched(task.unlabelled, SHARD_SIZE)):

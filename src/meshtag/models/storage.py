@@ -71,11 +71,7 @@ class StoredModel:
             self.model.save(folder)
             self.vocabulary.save(folder / VOCABULARY_FILE)
             save_arrays(folder, "counts", {"counts": self.counts.astype(np.int32)})
-            checksums = {
-                file.relative_to(folder).as_posix(): _checksum(file)
-                for file in sorted(folder.rglob("*"))
-                if file.is_file()
-            }
+            checksums = {name: _checksum(folder / name) for name in _files(folder)}
             manifest = msgspec.json.encode(msgspec.structs.replace(self.manifest, checksums=checksums))
             (folder / MANIFEST_FILE).write_bytes(msgspec.json.format(manifest) + b"\n")
 
@@ -111,6 +107,19 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(path, f"{error.strerror}; is {folder} a model folder?") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise ModelError(path, f"damaged: {error}") from error
+
+
+def foreign_files(folder: Path) -> list[str]:
+    """The files that replacing this folder would destroy, besides those of a model."""
+    try:
+        own = {MANIFEST_FILE, *read_manifest(folder).checksums}
+    except ModelError:
+        own = set()
+    return [name for name in _files(folder) if name not in own]
+
+
+def _files(folder: Path) -> list[str]:
+    return sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
 
 
 def _verify(folder: Path, checksums: Mapping[str, int]) -> None:

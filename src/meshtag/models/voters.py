@@ -65,7 +65,9 @@ class Voters:
 
     def widened(self, descriptors: int) -> Self:
         labels = self.labels
-        return replace(self, labels=csr_array((labels.data, labels.indices, labels.indptr), (len(self), descriptors)))
+        return replace(
+            self, labels=csr_array((labels.data, labels.indices, labels.indptr), (len(self), descriptors))
+        )
 
     def arrays(self) -> dict[str, Array]:
         return {
@@ -79,7 +81,9 @@ class Voters:
     def from_arrays(cls, arrays: Mapping[str, Array], descriptors: int) -> Self:
         columns = arrays["labels"].astype(np.int32)
         indptr = np.append(0, np.cumsum(arrays["sizes"])).astype(np.int32)
-        labels = csr_array((np.ones(len(columns), np.float32), columns, indptr), (len(indptr) - 1, descriptors))
+        labels = csr_array(
+            (np.ones(len(columns), np.float32), columns, indptr), (len(indptr) - 1, descriptors)
+        )
         labels.check_format()
         return cls(labels, arrays["weights"], arrays["pmids"])
 

@@ -1,36 +1,37 @@
 """Abbreviations that a text defines, as in "chronic kidney disease (CKD)"."""
 
 import re
+from collections.abc import Iterator
 
-_DEFINED = re.compile(r"[(\[]([a-z]{0,3}[A-Z][A-Za-z0-9]{1,8})[)\],;]")
-_CLAUSE_END = re.compile(r"[.;:,] |[()\[\]]")
-
-
-def abbreviations(text: str) -> dict[str, str]:
-    """Each defined short form, in the singular, with its long form."""
-    found: dict[str, str] = {}
-    for definition in _DEFINED.finditer(text):
-        short = definition[1].removesuffix("s")
-        if len(short) > 1 and short not in found:
-            before = text[max(0, definition.start() - 120) : definition.start()]
-            if long := _long_form(short.lower(), _CLAUSE_END.split(before)[-1]):
-                found[short] = long
-    return found
+_DEFINED = re.compile(r"\(([a-z]{0,3}[A-Z][A-Za-z0-9]{1,8})[),;]")
+_CLAUSE_END = re.compile(r"[.;:,] |[()\[\]\0]")
+_REACH = 120
 
 
-def _long_form(short: str, clause: str) -> str | None:
-    """The shortest end of `clause` that holds the letters in order, the first at the start of a word.
+def definitions(text: str) -> Iterator[tuple[int, int]]:
+    """Where each long form starts, and where its short form does. No long form crosses a NUL."""
+    for found in _DEFINED.finditer(text):
+        short = found[1].removesuffix("s").lower()
+        before = text[max(0, found.start() - _REACH) : found.start()]
+        at = _long_form(short, before.encode("ascii", "replace").decode().lower())
+        if at is not None and len(short) > 1:
+            yield found.start() - len(before) + at, found.start(1)
+
+
+def _long_form(short: str, before: str) -> int | None:
+    """The shortest end of `before` that holds the letters in order, the first at the start of a word.
 
     This is the rule of Schwartz and Hearst (2003).
     """
-    lowered = clause.lower()
-    at = len(lowered)
-    for letter in reversed(short[1:]):
-        at = lowered.rfind(letter, 0, at)
+    at = len(before)
+    for letter in short[:0:-1]:
+        at = before.rfind(letter, 0, at)
         if at < 0:
             return None
-    while (at := lowered.rfind(short[0], 0, at)) > 0 and lowered[at - 1].isalnum():
+    while (at := before.rfind(short[0], 0, at)) > 0 and before[at - 1].isalnum():
         pass
-    long = lowered[at:].strip() if at >= 0 else ""
-    plausible = len(long) > len(short) + 2 and long.count(" ") < min(len(short) + 5, 2 * len(short))
-    return long if plausible else None
+    long = before[at:].rstrip()
+    plausible = (
+        at >= 0 and len(long) > len(short) + 2 and long.count(" ") < min(len(short) + 5, 2 * len(short))
+    )
+    return at if plausible and not _CLAUSE_END.search(long) else None

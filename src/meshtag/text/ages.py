@@ -28,7 +28,7 @@ _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 1 / 52, "d": 1 / 365}
 _NUMBER = r"\d{1,3}(?:\.\d+)?(?![\d%]|\.\d)"
 _UNIT = r"(?:years?|yrs?|y|months?|mo|weeks?|wks?|days?)\b"
 _AMOUNT = (
-    rf"(?P<low>{_NUMBER})[\s-]*(?P<low_unit>{_UNIT})?"
+    rf"(?P<low>{_NUMBER})(?:[\s-]*(?P<low_unit>{_UNIT}))?"
     rf"(?:\s*\(?(?P<link>[-–—~]|to|and|±|\+/-|[,;]? ?sd[ =:]*)\s*(?P<high>{_NUMBER})[\s)-]*(?P<unit>{_UNIT})?)?"
 )
 _LEAD = (
@@ -36,7 +36,9 @@ _LEAD = (
     r"diagnosis|onset|the|patients|participants|over|above|under|below|least|than|less|more)\b){1,16})"
 )
 _CUE = re.compile(r"age[ds]?\b|old(?:er|s)?\b")
-_AFTER_CUE = re.compile(_LEAD + _AMOUNT + r"(?P<tail> (?:or|and) (?:older|over|above|more|younger|less|under))?")
+_AFTER_CUE = re.compile(
+    _LEAD + _AMOUNT + r"(?P<tail> (?:or|and) (?:older|over|above|more|younger|less|under))?"
+)
 _BEFORE_CUE = re.compile(
     rf"(?P<lead>(?:over|above|under|below|younger than|[<>≤≥]) ?)?(?<![\d.]){_AMOUNT}(?P<tail> (?:or|and))?[\s-]*(?:of )?$"
 )

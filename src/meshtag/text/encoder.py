@@ -44,7 +44,11 @@ def _fetch(source: Source, file: str) -> Path:
 
     try:
         cached = try_to_load_from_cache(source.name, file, revision=source.revision)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(source.name, file, revision=source.revision))
+        return Path(
+            cached
+            if isinstance(cached, str)
+            else hf_hub_download(source.name, file, revision=source.revision)
+        )
     except Exception as error:  # the client's errors share no base class
         cause = str(error).strip().splitlines()[0]
         raise MeshtagError(f"cannot download {file} of the encoder {source.name}: {cause}") from error
@@ -64,7 +68,9 @@ class Encoder:
         except OSError as error:
             raise InputError(error.filename, error.strerror or "unreadable") from error
         if source.checksum not in (None, checksum):
-            raise InputError(model, "not the encoder that the model was trained with; delete it to fetch it anew")
+            raise InputError(
+                model, "not the encoder that the model was trained with; delete it to fetch it anew"
+            )
         # The client keeps a repository's files in a folder named after their commit.
         revision = None if Path(source.name).is_dir() else tokenizer.parent.name
         self.source = Source(source.name, source.file, revision, checksum)
@@ -84,7 +90,11 @@ class Encoder:
         """Encode the first `length` tokens. One text a call: a quantised model's output depends on its batch."""
         ids = self._tokenizer.encode(text[: 20 * length].encode(errors="replace").decode()).ids
         tokens = np.array([ids[:-1][: length - 1] + ids[-1:]], np.int64)
-        given = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
+        given = {
+            "input_ids": tokens,
+            "attention_mask": np.ones_like(tokens),
+            "token_type_ids": np.zeros_like(tokens),
+        }
         mean = self._session.run(None, {name: given[name] for name in self._inputs})[0][0].mean(axis=0)
         vector: Array = (mean / np.linalg.norm(mean)).astype(np.float16)
         return vector
@@ -92,15 +102,25 @@ class Encoder:
     def encode_each(self, texts: Sequence[str], length: int) -> Array:
         return np.array([self.encode(text, length) for text in texts], np.float32)
 
-    def encode_all(self, texts: Sequence[str], length: int, jobs: int, advance: Callable[[int], None]) -> Array:
+    def encode_all(
+        self, texts: Sequence[str], length: int, jobs: int, advance: Callable[[int], None]
+    ) -> Array:
         """Encode training texts, through a cache in the user's cache folder that spares a second run the work."""
         folder = user_cache_path("meshtag", ensure_exists=True)
         vectors: list[Array] = []
-        with closing(sqlite3.connect(folder / "encodings-1.sqlite", timeout=60)) as cache, ThreadPoolExecutor(jobs) as pool:
+        with (
+            closing(sqlite3.connect(folder / "encodings-1.sqlite", timeout=60)) as cache,
+            ThreadPoolExecutor(jobs) as pool,
+        ):
             cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
             for group in batched(texts, 128):
-                keys = [hashlib.sha256(f"{self.source.checksum} {length} {text}".encode()).digest() for text in group]
-                known = dict(cache.execute(f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(keys))})", keys))
+                keys = [
+                    hashlib.sha256(f"{self.source.checksum} {length} {text}".encode()).digest()
+                    for text in group
+                ]
+                known = dict(
+                    cache.execute(f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(keys))})", keys)
+                )
                 missing = {key: text for key, text in zip(keys, group, strict=True) if key not in known}
                 encoded = pool.map(lambda text: self.encode(text, length).tobytes(), missing.values())
                 fresh = dict(zip(missing, encoded, strict=True))

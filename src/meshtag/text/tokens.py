@@ -1,19 +1,19 @@
 """Text as arrays of hashed words, so that everything after this step is vectorised."""
 
-import re
 import struct
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 from zlib import crc32
 
 import numpy as np
 import Stemmer
 
-from meshtag.arrays import Array
-from meshtag.text.abbreviations import abbreviations
+from meshtag.arrays import Array, batched, find_sorted, ranges
+from meshtag.text.abbreviations import definitions
+from meshtag.text.chunks import END, Chunks
 from meshtag.text.words import STOP_WORDS, american, pieces, singular
 
 # A token's flags.
@@ -25,31 +25,26 @@ EXPANDED = 16  # part of the long form that stands in for an abbreviation
 CONTINUED = 32  # not the first part of its run of letters and digits
 PLURAL = 64
 
-_CHUNK = re.compile(r"[^\W_]{1,64}|[.,;:?!](?=\s)")
 _TOKEN = struct.Struct("<III")  # word, stem, flags
 _BREAK = _TOKEN.pack(1, 1, BREAK)
 # Porter's algorithm is frozen, so stored hashes stay valid in every release of the stemmer.
 _STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("porter", 0), threading.Lock()
 
 
-class _Encodings(dict[str, bytes]):
-    """The tokens of each chunk met so far. A plain look-up is three times as fast as `lru_cache`'s."""
-
-    CAPACITY = 120_000
-
-    def __missing__(self, chunk: str) -> bytes:
-        if len(self) > self.CAPACITY:
-            self.clear()
-        flags = CAPITALS if len(chunk) > 1 and chunk.removesuffix("s").isupper() else 0
-        encoded = b"" if chunk[0].isalnum() else _BREAK
-        for piece in pieces(chunk):
-            word, stem, own = _hashes(piece)
-            encoded += _TOKEN.pack(word, stem, own | flags | (CONTINUED if encoded else 0))
-        self[chunk] = encoded
-        return encoded
+_KNOWN: dict[int, bytes] = {}  # the tokens of the chunks met so far, by their hashes
+_MOST_KNOWN = 150_000
+_LONGEST_CHUNK = 64
 
 
-_encode = _Encodings().__getitem__
+def _encode(chunk: str) -> bytes:
+    if not chunk[0].isalnum():
+        return _BREAK
+    flags = CAPITALS if len(chunk) > 1 and chunk.removesuffix("s").isupper() else 0
+    encoded = b""
+    for piece in pieces(chunk[:_LONGEST_CHUNK]):
+        word, stem, own = _hashes(piece)
+        encoded += _TOKEN.pack(word, stem, own | flags | (CONTINUED if encoded else 0))
+    return encoded
 
 
 def _hashes(piece: str) -> tuple[int, int, int]:
@@ -66,35 +61,48 @@ def word_hash(word: str) -> int:
     return _hashes(word)[0]
 
 
-def _long_forms(text: str) -> dict[str, bytes]:
-    """The tokens that replace each abbreviation that the text defines."""
-    replacements = {}
-    for short, long in abbreviations(text).items():
-        tokens = _TOKEN.iter_unpack(b"".join(map(_encode, _CHUNK.findall(long))))
-        encoded = b"".join([_TOKEN.pack(word, stem, flags | EXPANDED) for word, stem, flags in tokens])
-        replacements[short] = replacements[short + "s"] = encoded
-    return replacements
+def _look_up(text: str, chunks: Chunks) -> tuple[Array, Array]:
+    """The tokens of all chunks, and how many each has. Python sees each distinct chunk once."""
+    distinct, example, which = _distinct(chunks.hashes)
+    keys = distinct.tolist()
+    encoded = list(map(_KNOWN.get, keys))
+    if len(_KNOWN) > _MOST_KNOWN:
+        _KNOWN.clear()
+    missing = [number for number, tokens in enumerate(encoded) if tokens is None]
+    spans = zip(chunks.starts[example[missing]].tolist(), chunks.ends[example[missing]].tolist(), strict=True)
+    for number, (start, end) in zip(missing, spans, strict=True):
+        encoded[number] = _KNOWN[keys[number]] = _encode(text[start:end])
+    complete = cast(list[bytes], encoded)
+    sizes = np.fromiter(map(len, complete), np.int64, len(keys)) // _TOKEN.size
+    table = np.frombuffer(b"".join(complete), "<u4").reshape(-1, 3)
+    return table.take(ranges((np.cumsum(sizes) - sizes)[which], sizes[which]), axis=0), sizes[which]
 
 
-def _encode_field(text: str, long_forms: dict[str, bytes]) -> list[bytes]:
-    """The tokens of each chunk of a title or abstract, and a closing break."""
-    chunks = _CHUNK.findall(text)
-    if text.isupper() and len(chunks) > 2:  # capitals throughout mark no acronym
-        chunks = [chunk.lower() for chunk in chunks]
-    encoded = list(map(_encode, chunks))
-    if long_forms:
-        # The first use stays as written: it is the definition, or a title's.
-        firsts = [chunks.index(short) for short in long_forms.keys() & chunks]
-        encoded = list(map(long_forms.get, chunks, encoded))
-        for first in firsts:
-            encoded[first] = _encode(chunks[first])
-    encoded.append(_BREAK)
-    return encoded
+def _distinct(hashes: Array) -> tuple[Array, Array, Array]:
+    """The distinct values, a place of each, and each place's value. `np.unique` sorts stably, and slowly."""
+    order = np.argsort(hashes)
+    ranked = hashes[order]
+    is_new = np.append(True, ranked[1:] != ranked[:-1])
+    which = np.empty(len(order), np.int64)
+    which[order] = np.cumsum(is_new) - 1
+    return ranked[is_new], order[is_new], which
 
 
-def _encode_record(title: str, abstract: str) -> tuple[list[bytes], list[bytes]]:
-    long_forms = _long_forms(f"{title}. {abstract}")
-    return _encode_field(title, long_forms), _encode_field(abstract, long_forms)
+def _expand(text: str, chunks: Chunks, table: Array, sizes: Array) -> tuple[Array, Array]:
+    """Put its long form in the place of each use of an abbreviation, in the record that defines it."""
+    places = np.array(list(definitions(text)), np.int64).reshape(-1, 2)
+    long, short = np.searchsorted(chunks.ends, places, "right").T
+    record = (np.cumsum(chunks.closes) // 2).astype(np.uint64)
+    keys = chunks.bare + record * np.uint64(0xBF58476D1CE4E5B9)
+    defined, first = np.unique(keys[short], return_index=True)
+    definition, replaced = find_sorted(defined, keys)
+    replaced[short] = False
+    starts, definition = np.cumsum(sizes) - sizes, first[definition[replaced]]
+    long_starts, long_ends = starts[long[definition]], starts[short[definition]]
+    starts[replaced], sizes[replaced] = long_starts, long_ends - long_starts
+    expanded = table.take(ranges(starts, sizes), axis=0)
+    expanded[np.repeat(replaced, sizes), 2] |= EXPANDED
+    return expanded, sizes
 
 
 @dataclass(frozen=True)
@@ -103,22 +111,37 @@ class Tokens:
 
     table: Array  # (tokens, 3) uint32
     bounds: Array  # (2 * records + 1,)
+    spans: Array | None = None  # (2, tokens): where each token's chunk starts and ends in its field
 
     @classmethod
     def of_records(cls, titles: Sequence[str], abstracts: Sequence[str]) -> Self:
-        records = map(_encode_record, titles, abstracts)
-        return cls._of_fields([b"".join(field) for record in records for field in record])
+        fields = [
+            field.replace(END, " ") for record in zip(titles, abstracts, strict=True) for field in record
+        ]
+        if not fields:
+            return cls(np.zeros((0, 3), np.uint32), np.zeros(1, np.int64))
+        text = END.join(fields) + END
+        chunks = Chunks.of(text)
+        table, sizes = _expand(text, chunks, *_look_up(text, chunks))
+        bounds = np.append(0, np.cumsum(sizes)[chunks.closes])
+        for number, field in enumerate(fields):
+            if field.isupper() and field.count(" ") > 1:  # capitals throughout mark no acronym
+                table[bounds[number] : bounds[number + 1], 2] &= ~np.uint32(CAPITALS)
+        origins = np.append(0, chunks.ends[chunks.closes])[np.cumsum(chunks.closes) - chunks.closes]
+        return cls(table, bounds, np.repeat([chunks.starts - origins, chunks.ends - origins], sizes, axis=1))
 
     @classmethod
     def of_terms(cls, terms: Iterable[str]) -> Self:
-        """Each term as the title of a record, without breaks."""
-        chunks = (filter(str.isalnum, _CHUNK.findall(term)) for term in terms)
-        return cls._of_fields([field for term in chunks for field in (b"".join(map(_encode, term)), b"")])
-
-    @classmethod
-    def _of_fields(cls, fields: list[bytes]) -> Self:
-        table = np.frombuffer(b"".join(fields), "<u4").reshape(-1, 3)
-        return cls(table, np.cumsum([0, *map(len, fields)]) // _TOKEN.size)
+        """Each term as the title of a record, without breaks, and with its capitals and abbreviations."""
+        tables, sizes = [np.zeros((0, 3), np.uint32)], [np.zeros(1, np.int64)]
+        for group in batched(terms, 20_000):
+            text = "".join(term.replace(END, " ") + END + END for term in group)
+            chunks = Chunks.of(text)
+            table, lengths = _look_up(text, chunks)
+            kept = table[:, 2] & BREAK == 0
+            tables.append(table[kept])
+            sizes.append(np.diff(np.cumsum(kept)[np.cumsum(lengths)[chunks.closes] - 1], prepend=0))
+        return cls(np.concatenate(tables), np.cumsum(np.concatenate(sizes)))
 
     def __len__(self) -> int:
         return len(self.bounds) // 2
@@ -157,14 +180,3 @@ class Tokens:
         """Whether a stop word or a break stands at each place."""
         ends: Array = self.flags[places] & (STOP | BREAK) != 0
         return ends
-
-
-def token_places(title: str, abstract: str) -> list[tuple[str, int, int]]:
-    """The field, start and end of the text behind each of a record's tokens."""
-    places = []
-    fields = zip(("title", "abstract"), (title, abstract), _encode_record(title, abstract), strict=True)
-    for field, text, encoded in fields:
-        spans = [*(chunk.span() for chunk in _CHUNK.finditer(text)), (len(text), len(text))]
-        for span, tokens in zip(spans, encoded, strict=True):
-            places += [(field, *span)] * (len(tokens) // _TOKEN.size)
-    return places

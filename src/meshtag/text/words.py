@@ -60,7 +60,7 @@ def pieces(chunk: str) -> list[str]:
     """Split letters and digits into lower-case parts without accents: `IL1β` gives il, 1, beta."""
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFKD", chunk).casefold().translate(_GREEK)
-        chunk = "".join(character for character in chunk if not unicodedata.combining(character))
+        chunk = "".join(character for character in chunk if character.isalnum() or character == " ")
     return _PIECE.findall(chunk.lower())
 
 

@@ -119,7 +119,9 @@ class Dictionary:
             "plural": candidates.most(cells, flags[end - 1] & PLURAL != 0),
             "abbreviated": candidates.most(cells, flags[start] & EXPANDED != 0),
             "ends_phrase": candidates.most(cells, tokens.ends_phrase(end)),
-            "terms_in_record": np.log1p(np.bincount(mentions.row[mentions.groups()], minlength=len(tokens)))[:, None],
+            "terms_in_record": np.log1p(np.bincount(mentions.row[mentions.groups()], minlength=len(tokens)))[
+                :, None
+            ],
         }
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
@@ -145,4 +147,6 @@ class Dictionary:
         arrays = load_arrays(folder, "dictionary")
         index = TermIndex(arrays["entries"])
         is_name = np.unpackbits(arrays["is_name"], count=len(index.entries)).astype(bool)
-        return cls(index, is_name, Usage.from_arrays(arrays, len(is_name)), ScatteredTerms.from_arrays(arrays))
+        return cls(
+            index, is_name, Usage.from_arrays(arrays, len(is_name)), ScatteredTerms.from_arrays(arrays)
+        )

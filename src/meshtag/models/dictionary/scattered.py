@@ -50,7 +50,9 @@ class ScatteredTerms:
         rarity = np.round(16 * np.log((records[0] + 2) / (records + 1))).astype(np.uint8)
         rarity[0] = 0
 
-        row, number = np.divmod(np.unique(row.astype(np.int64) * len(stems) + np.searchsorted(stems, stem)), len(stems))
+        row, number = np.divmod(
+            np.unique(row.astype(np.int64) * len(stems) + np.searchsorted(stems, stem)), len(stems)
+        )
         order = np.lexsort((-rarity[number].astype(int), row))
         row, number = row[order], number[order]
         rank = np.arange(len(row)) - np.searchsorted(row, row)

@@ -112,7 +112,11 @@ class Usage:
 
     def arrays(self) -> dict[str, Array]:
         met = self.by_entry.any(axis=1)  # most terms never occur
-        return {"usage.met": np.packbits(met), "usage.entries": self.by_entry[met], "usage.descriptors": self.by_descriptor}
+        return {
+            "usage.met": np.packbits(met),
+            "usage.entries": self.by_entry[met],
+            "usage.descriptors": self.by_descriptor,
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], entries: int) -> Self:

@@ -32,7 +32,9 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
     termed = Counts.of(Tokens.of_records(names(vocabulary), _entry_terms(vocabulary)))
     unlabelled = [Counts.of(tokens) for _, tokens in zip(range(32), corpus.unlabelled(), strict=False)]
     own = (Counts.of(shard.tokens) for shard in corpus.shards())
-    frequencies = DocumentFrequencies(part for parts in (own, [defined, termed], unlabelled) for part in parts)
+    frequencies = DocumentFrequencies(
+        part for parts in (own, [defined, termed], unlabelled) for part in parts
+    )
     space = frequencies.space(options.features, min_stem=2, min_pair=16)
 
     size, tree = len(vocabulary), vocabulary.tree
@@ -67,7 +69,9 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
 
 def _entry_terms(vocabulary: Vocabulary) -> list[str]:
     extras = vocabulary.extras
-    return ["; ".join(d.entry_terms + (extras[d.ui].more_terms if d.ui in extras else ())) for d in vocabulary]
+    return [
+        "; ".join(d.entry_terms + (extras[d.ui].more_terms if d.ui in extras else ())) for d in vocabulary
+    ]
 
 
 def _latent_words(texts: csr_array, dimensions: int, rng: np.random.Generator) -> Array:
@@ -84,9 +88,21 @@ class _Trainer:
     """Row-wise Adagrad on one table. Sparse products stay in scipy, where they are fastest."""
 
     def __init__(
-        self, table: Array, texts: csr_array, descriptors: csr_array, labels: csr_array, popularity: Array, rng: np.random.Generator
+        self,
+        table: Array,
+        texts: csr_array,
+        descriptors: csr_array,
+        labels: csr_array,
+        popularity: Array,
+        rng: np.random.Generator,
     ) -> None:
-        self.table, self.texts, self.descriptors, self.labels, self.rng = table, texts, descriptors, labels, rng
+        self.table, self.texts, self.descriptors, self.labels, self.rng = (
+            table,
+            texts,
+            descriptors,
+            labels,
+            rng,
+        )
         self.squares = np.full(len(table), 1e-3, np.float32)
         # A batch is scored against its own headings and some at random. The offsets undo that choice.
         chance = 1 - np.exp(-popularity / popularity.max() * _BATCH / 2 - _RANDOM_NEGATIVES / len(popularity))
@@ -105,7 +121,9 @@ class _Trainer:
 
         vectors = torch.from_numpy(inputs @ self.table).requires_grad_()
         unit = torch.nn.functional.normalize(vectors, eps=1e-3)
-        logits = torch.addmm(torch.from_numpy(self.offsets[columns]), unit[: len(rows)] * H["sharp"], unit[len(rows) :].T)
+        logits = torch.addmm(
+            torch.from_numpy(self.offsets[columns]), unit[: len(rows)] * H["sharp"], unit[len(rows) :].T
+        )
         targets = labels[:, columns].tocoo()
         with torch.no_grad():  # the gradient of the softmax's loss, summed over each text's headings
             errors = logits.softmax(dim=1).mul_(torch.from_numpy(labels.sum(axis=1)[:, None]))

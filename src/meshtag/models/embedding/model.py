@@ -48,12 +48,20 @@ class Embedding:
 
         space, words, descriptors, biases = fit(task, options)
         steps, scales = coarse_steps(words)
-        return cls(space, steps, (scales / scales.max()).astype(np.float16), Vectors.coarse(descriptors), biases.astype(np.float16))
+        return cls(
+            space,
+            steps,
+            (scales / scales.max()).astype(np.float16),
+            Vectors.coarse(descriptors),
+            biases.astype(np.float16),
+        )
 
     def embed(self, counts: Counts) -> Vectors:
         tfidf = self.space.vectors(counts)
         factors = tfidf.data * self.word_scales[tfidf.indices]
-        picker = csr_array((factors, np.arange(tfidf.nnz, dtype=np.int32), tfidf.indptr), (tfidf.shape[0], tfidf.nnz))
+        picker = csr_array(
+            (factors, np.arange(tfidf.nnz, dtype=np.int32), tfidf.indptr), (tfidf.shape[0], tfidf.nnz)
+        )
         return Vectors.of(picker @ self.words.take(tfidf.indices, axis=0).astype(np.float32))
 
     def scores(self, batch: Batch) -> csr_array:

@@ -1,7 +1,7 @@
 """Fitting and pruning the weights of many labels."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
@@ -13,6 +13,9 @@ from meshtag.models.linear.solver import Sparse, fit_labels
 from meshtag.models.postings import Postings
 from meshtag.models.prepared import Prepared
 from meshtag.text.features import FeatureSpace
+from meshtag.threads import map_in_order
+
+_Fitted = tuple[csr_array, Array]  # weights, labels by features, and biases
 
 _FLOOR = 0.02  # the solver drops smaller weights at once
 _SHARD = 128  # labels in one call of the solver
@@ -42,7 +45,7 @@ def fit_classifiers(
         blocks: list[csr_array] = []
         own = np.zeros(0)
         with task.progress.task(description, labels.shape[1]) as advance:
-            for block, block_biases in _solved(vectors, labels, costs, options.seed, task.jobs):
+            for block, block_biases in _solved(vectors, labels, costs, options.seed, task):
                 blocks.append(block)
                 own = np.append(own, block_biases)
                 if sum(block.nnz for block in blocks) > 4 * options.weights:
@@ -74,21 +77,17 @@ def _unsigned(matrix: csr_array) -> Sparse:
     return matrix.indptr.astype(np.uint64), indices, matrix.data
 
 
-def _solved(
-    vectors: csr_array, labels: csr_array, costs: Array, seed: int, jobs: int
-) -> Iterator[tuple[csr_array, Array]]:
-    """The weights (labels by features) and biases of one shard of labels after another."""
-    rows, columns = _unsigned(vectors), _unsigned(vectors.T.tocsr())
-    positives = _unsigned(labels.T.tocsr())[:2]
+def _solved(vectors: csr_array, labels: csr_array, costs: Array, seed: int, task: Task) -> Iterator[_Fitted]:
+    """One shard of labels after another, from the task's cluster or from threads."""
+    problem = _unsigned(vectors), _unsigned(vectors.T.tocsr()), _unsigned(labels.T.tocsr()), costs, seed
+    shards = np.array_split(np.arange(labels.shape[1]), -(-labels.shape[1] // _SHARD))
+    if task.map_shards:
+        return task.map_shards(_solve, shards, problem)
+    return map_in_order(partial(_solve, problem=problem), shards, task.jobs, ahead=32)
 
-    def solve(first: int) -> tuple[csr_array, Array]:
-        shard = np.arange(first, min(first + _SHARD, labels.shape[1]))
-        lengths, features, values, biases = fit_labels(rows, columns, positives, shard, costs, _FLOOR, seed)
-        indptr = np.append(0, np.cumsum(lengths)).astype(np.int32)
-        return csr_array((values, features.view(np.int32), indptr), (len(shard), vectors.shape[1])), biases
 
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield from pool.map(solve, range(0, labels.shape[1], _SHARD))
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _solve(labels: Array, problem: tuple[Sparse, Sparse, Sparse, Array, int]) -> _Fitted:
+    rows, columns, positives, costs, seed = problem
+    lengths, features, values, biases = fit_labels(rows, columns, positives[:2], labels, costs, _FLOOR, seed)
+    indptr = np.append(0, np.cumsum(lengths)).astype(np.int32)
+    return csr_array((values, features.view(np.int32), indptr), (len(labels), len(columns[0]) - 1)), biases

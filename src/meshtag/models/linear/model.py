@@ -73,7 +73,9 @@ class Linear:
 
         corpus = Prepared.of(task)
         space = corpus.frequencies().space(options.features, min_stem=2, min_pair=4)
-        return cls(space, fit_classifiers(task, corpus, space, Prepared.labels, options, "Linear classifiers"))
+        return cls(
+            space, fit_classifiers(task, corpus, space, Prepared.labels, options, "Linear classifiers")
+        )
 
     def scores(self, batch: Batch) -> csr_array:
         return self.testify(batch, RANKING_DEPTH).scores
@@ -115,7 +117,10 @@ class Linear:
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         weights, biases = self.classifiers.weights, self.classifiers.biases
         width = len(vocabulary)
-        return type(self)(self.space, Classifiers(weights.resized(weights.steps.shape[0], width), padded(biases, width, NEVER)))
+        return type(self)(
+            self.space,
+            Classifiers(weights.resized(weights.steps.shape[0], width), padded(biases, width, NEVER)),
+        )
 
     def save(self, folder: Path) -> None:
         save_arrays(folder, "linear", self.space.arrays() | self.classifiers.arrays("weights"))

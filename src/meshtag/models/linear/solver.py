@@ -43,7 +43,14 @@ def _add(rows: Sparse, row: int, factor: Any, weights: Array) -> None:
 
 @_compiled
 def _descend(
-    rows: Sparse, active: Array, sign: Array, alpha: Array, costs: Array, weights: Array, bias: float, passes: int
+    rows: Sparse,
+    active: Array,
+    sign: Array,
+    alpha: Array,
+    costs: Array,
+    weights: Array,
+    bias: float,
+    passes: int,
 ) -> float:
     """Improve `alpha` and `weights` on the active records, and return the new bias."""
     order = active.copy()
@@ -111,7 +118,9 @@ def _features_of(rows: Sparse, records: Array, seen: Array) -> Array:
 
 
 @_compiled
-def _hard_negatives(columns: Sparse, features: Array, weights: Array, sign: Array, votes: Array, count: int) -> Array:
+def _hard_negatives(
+    columns: Sparse, features: Array, weights: Array, sign: Array, votes: Array, count: int
+) -> Array:
     """Unused records that score high on the heaviest features."""
     indptr, indices, data = columns
     longest = 30 * count + 2000
@@ -134,7 +143,13 @@ def _hard_negatives(columns: Sparse, features: Array, weights: Array, sign: Arra
 
 @_compiled
 def fit_labels(
-    rows: Sparse, columns: Sparse, positives: tuple[Array, Array], labels: Array, costs: Array, floor: float, seed: int
+    rows: Sparse,
+    columns: Sparse,
+    positives: tuple[Array, Array],
+    labels: Array,
+    costs: Array,
+    floor: float,
+    seed: int,
 ) -> tuple[Array, Array, Array, Array]:
     """For each label: how many weights exceed `floor`, their features and values (end to end), and the bias.
 

@@ -66,16 +66,22 @@ class Aspects:
             counts = Counter(name for citation in corpus for name in types_of(citation) or ())
             types = sorted(name for name, count in counts.items() if count >= _LEAST_TYPE_RECORDS)
 
-        def fit(names: list[str], of: Callable[[Citation], set[str] | None], size: int, what: str) -> Classifiers:
+        def fit(
+            names: list[str], of: Callable[[Citation], set[str] | None], size: int, what: str
+        ) -> Classifiers:
             known = corpus.where(lambda citation: of(citation) is not None)
             if not (names and len(known)):
                 return Classifiers.never(len(space), len(names))
             numbers = {name: number for number, name in enumerate(names)}
 
             def labels(part: Iterable[Citation]) -> csr_array:
-                return from_rows(([numbers[n] for n in of(c) or () if n in numbers] for c in part), len(names))
+                return from_rows(
+                    ([numbers[n] for n in of(c) or () if n in numbers] for c in part), len(names)
+                )
 
-            return fit_classifiers(task, known, space, labels, LinearOptions(cost=0.7, weights=size, seed=seed), what)
+            return fit_classifiers(
+                task, known, space, labels, LinearOptions(cost=0.7, weights=size, seed=seed), what
+            )
 
         names = _Names(task.vocabulary.qualifiers, types)
         return cls(
@@ -123,7 +129,10 @@ class Aspects:
 
 def _odds(corpus: "Prepared", vocabulary: Vocabulary) -> Array:
     """A heading's own rates, drawn towards those of its family, and they towards those of all headings."""
-    allowed, columns = vocabulary.allowed_qualifiers, {name: n for n, name in enumerate(vocabulary.qualifiers)}
+    allowed, columns = (
+        vocabulary.allowed_qualifiers,
+        {name: n for n, name in enumerate(vocabulary.qualifiers)},
+    )
     taken, uses = np.zeros(allowed.shape), np.zeros((len(allowed), 1))
     for citation, weight in zip(corpus, corpus.weights[corpus.chosen].tolist(), strict=True):
         for heading in citation.headings:

@@ -29,7 +29,11 @@ def context(finalists: Candidates, logits: Array, priors: Priors, vectors: Vecto
     """`finalists` are in falling order of `logits`."""
     chance = sigmoid(logits) * finalists.real
     below, above, closeness = links(priors.ancestors, finalists)
-    of_below, of_above, direct = finalists.read(chance, below), finalists.read(chance, above), closeness > 0.75
+    of_below, of_above, direct = (
+        finalists.read(chance, below),
+        finalists.read(chance, above),
+        closeness > 0.75,
+    )
     source, target, share = links(priors.companions, finalists)
     lent, borrowed = finalists.read(chance, source) * share, finalists.read(chance, target) * share
     kinds = finalists.rows * KINDS + priors.kinds[finalists.descriptors, 0]
@@ -51,7 +55,9 @@ def context(finalists: Candidates, logits: Array, priors: Priors, vectors: Vecto
     }
     features |= {name: by_kind[_TAG_KINDS[name] :: KINDS, None] for name in _TELLING_TAGS}
     if vectors is not None:
-        features |= _likeness(finalists, chance * ~priors.is_check_tag(priors.kinds[finalists.descriptors, 0]), vectors)
+        features |= _likeness(
+            finalists, chance * ~priors.is_check_tag(priors.kinds[finalists.descriptors, 0]), vectors
+        )
     return features
 
 

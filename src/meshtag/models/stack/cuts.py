@@ -39,7 +39,9 @@ class _Tally:
 
 def tuned(judge: Judge, panel: Panel, members: Sequence[str], size: int, valid: Iterable[Citation]) -> Judge:
     """The judge with the cuts of the best micro-F, and with implications unless they lower it."""
-    judges = [replace(judge, cuts=msgspec.structs.replace(judge.cuts, implications=on)) for on in (True, False)]
+    judges = [
+        replace(judge, cuts=msgspec.structs.replace(judge.cuts, implications=on)) for on in (True, False)
+    ]
     headings, types = [_Tally(), _Tally()], _Tally()
     heard = []
     for citations in batched(islice(valid, _MOST_RECORDS), 128):
@@ -72,7 +74,9 @@ def _tally_details(
     finalists, final = setting.verdict.shortlist.finalists, setting.verdict.final
     given = final >= cut
     starred = given & truth.knows_stars[:, None]
-    majors.add(setting.major_chances()[starred], truth.among(finalists, truth.major)[starred], truth.major.sum())
+    majors.add(
+        setting.major_chances()[starred], truth.among(finalists, truth.major)[starred], truth.major.sum()
+    )
     if judge.qualifiers:
         rows, places = np.nonzero(given & truth.knows_qualifiers[:, None])
         chances, _ = setting.qualifier_chances(judge.qualifiers, rows, places)

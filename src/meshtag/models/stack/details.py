@@ -44,7 +44,11 @@ class Setting:
         odds, margins = self.aspects.log_odds(descriptors), np.clip(self.margins[rows], -1.5, 2)
         own = np.stack([chance[rows, places], self.verdict.major[rows, places]], axis=1)
         inputs = np.concatenate([sigmoid(odds) ** 0.5, margins, company[rows], own], axis=1)
-        return inputs, self.priors.kinds[descriptors], np.concatenate([0.8 * odds + 1.8 * margins + 0.6, 0 * odds], axis=1)
+        return (
+            inputs,
+            self.priors.kinds[descriptors],
+            np.concatenate([0.8 * odds + 1.8 * margins + 0.6, 0 * odds], axis=1),
+        )
 
     def qualifier_chances(self, network: Network, rows: Array, places: Array) -> tuple[Array, Array]:
         """The chance of each qualifier if the heading is right, and of its star if it is right too."""
@@ -52,7 +56,9 @@ class Setting:
         # In double precision, the rounding that depends on the number of rows is lost in the final cast.
         outputs = sigmoid((network(inputs.astype(np.float64), kinds) + offsets).astype(np.float32))
         chances, stars = np.split(outputs, 2, axis=1)
-        return chances * self.aspects.allowed(self.verdict.shortlist.finalists.descriptors[rows, places]), stars
+        return chances * self.aspects.allowed(
+            self.verdict.shortlist.finalists.descriptors[rows, places]
+        ), stars
 
     def major_chances(self) -> Array:
         """For each finalist, the chance that it is both right and a major topic."""
@@ -68,7 +74,9 @@ class Setting:
         qualifiers: list[tuple[Qualifier, ...]] = [()] * len(rows)
         asked = np.flatnonzero(chance >= cuts.pair)
         if network is not None and len(asked):
-            chances, stars = self.qualifier_chances(network, rows[asked], cells[asked] % (final.shape[1] + 1) - 1)
+            chances, stars = self.qualifier_chances(
+                network, rows[asked], cells[asked] % (final.shape[1] + 1) - 1
+            )
             kept = chances * chance[asked, None] >= cuts.pair
             # MEDLINE puts a major topic's star on its qualifiers, if it has any.
             stars = (stars >= np.minimum((stars * kept).max(axis=1, keepdims=True), 0.5)) & major[asked, None]
@@ -76,7 +84,9 @@ class Setting:
             order = np.argsort(-chances[kept], kind="stable")
             which, columns, names = which[order], columns[order], self.aspects.names.qualifiers
             scores = chances[which, columns].astype(np.float64).round(4).tolist()
-            for heading, column, score, star in zip(asked[which].tolist(), columns.tolist(), scores, stars[which, columns].tolist(), strict=True):
+            for heading, column, score, star in zip(
+                asked[which].tolist(), columns.tolist(), scores, stars[which, columns].tolist(), strict=True
+            ):
                 qualifiers[heading] += (Qualifier(names[column], score, star),)
         return Details(major.tolist(), qualifiers)
 

@@ -28,12 +28,14 @@ _LEAST_RECORDS = 30
 def fit(task: Task, options: StackOptions) -> tuple[Panel, dict[str, Judge]]:
     corpus = Prepared.of(task)
     if len(corpus) < _LEAST_RECORDS:
-        raise UsageError(f"stack needs {_LEAST_RECORDS} indexed records or more, not {len(corpus)}; try dictionary")
+        raise UsageError(
+            f"stack needs {_LEAST_RECORDS} indexed records or more, not {len(corpus)}; try dictionary"
+        )
     parts = folds(corpus, options)
-    task.progress.note("Members, on all records")
-    whole = train_panel(task, corpus, options, task.workspace / "all")
-    panels = []
-    for number, fold in enumerate(parts, start=1):
+    task.progress.note("Members")
+    whole = train_panel(task, corpus if len(parts) > 1 else parts[0].taught, options, task.workspace / "all")
+    panels = [whole] if len(parts) == 1 else []
+    for number, fold in enumerate(parts[len(panels) :], start=1):
         task.progress.note(f"Members, without fold {number} of {len(parts)}")
         folder = task.workspace / f"fold-{number}"
         panels.append(train_panel(task, fold.taught, options, folder, whole.aspects.names.types))
@@ -45,11 +47,15 @@ def fit(task: Task, options: StackOptions) -> tuple[Panel, dict[str, Judge]]:
             for panel, fold in zip(panels, parts, strict=True)
             for lesson in lessons(panel, fold.heard, members, options.candidates, task.progress)
         ]
-        judges[profile] = tuned(fit_judge(heard, options, task.progress), whole, members, options.candidates, task.valid)
+        judges[profile] = tuned(
+            fit_judge(heard, options, task.progress), whole, members, options.candidates, task.valid
+        )
     return whole, judges
 
 
-def train_panel(task: Task, corpus: Prepared, options: StackOptions, folder: Path, types: list[str] | None = None) -> Panel:
+def train_panel(
+    task: Task, corpus: Prepared, options: StackOptions, folder: Path, types: list[str] | None = None
+) -> Panel:
     vocabulary = task.vocabulary
 
     def stage(name: str, train: Callable[[], Callable[[Path], None]]) -> Path:
@@ -62,7 +68,11 @@ def train_panel(task: Task, corpus: Prepared, options: StackOptions, folder: Pat
     def member(name: str) -> Callable[[Path], None]:
         workspace = folder / f"{name}.workspace"
         workspace.mkdir(parents=True, exist_ok=True)
-        return method_class(name).train(replace(task, corpus=corpus, workspace=workspace), options.of_member(name)).save
+        return (
+            method_class(name)
+            .train(replace(task, corpus=corpus, workspace=workspace), options.of_member(name))
+            .save
+        )
 
     names = options.members + options.accurate
     for name in names:
@@ -70,6 +80,8 @@ def train_panel(task: Task, corpus: Prepared, options: StackOptions, folder: Pat
     return Panel(
         {name: load_member(folder, name, vocabulary, options) for name in names},
         Priors.load(stage("priors", lambda: Priors.of(corpus, vocabulary).save)),
-        Aspects.load(stage("aspects", lambda: Aspects.train(task, corpus, options.seed, types).save), vocabulary),
+        Aspects.load(
+            stage("aspects", lambda: Aspects.train(task, corpus, options.seed, types).save), vocabulary
+        ),
         vocabulary,
     )

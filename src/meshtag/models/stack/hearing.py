@@ -26,7 +26,9 @@ class Hearing:
     names: list[str]
 
 
-def hear(batch: Batch, testimonies: Mapping[str, Testimony], priors: Priors, vocabulary: Vocabulary, size: int) -> Hearing:
+def hear(
+    batch: Batch, testimonies: Mapping[str, Testimony], priors: Priors, vocabulary: Vocabulary, size: int
+) -> Hearing:
     ranks = {name: testimony.ranks() for name, testimony in testimonies.items()}
     candidates = _choose(len(batch), testimonies, ranks, priors, size)
     features = {f"prior.{key}": value for key, value in priors.describe(candidates).items()}
@@ -49,7 +51,11 @@ def stacked(features: Features, shape: tuple[int, ...]) -> Array:
 
 
 def _choose(
-    records: int, testimonies: Mapping[str, Testimony], ranks: Mapping[str, tuple[Array, Array]], priors: Priors, size: int
+    records: int,
+    testimonies: Mapping[str, Testimony],
+    ranks: Mapping[str, tuple[Array, Array]],
+    priors: Priors,
+    size: int,
 ) -> Candidates:
     """The check tags, then the best by the sum of reciprocal ranks."""
     tags = priors.check_tags

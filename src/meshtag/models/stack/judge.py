@@ -51,7 +51,11 @@ class Judge:
 
     def testify(self, panel: Panel, sitting: Sitting, depth: int) -> Testimony:
         setting = self.setting(panel, sitting)
-        scores = from_columns(sitting.hearing.candidates.descriptors, setting.verdict.chances() * sitting.meaningful[:, None], len(panel.priors))
+        scores = from_columns(
+            sitting.hearing.candidates.descriptors,
+            setting.verdict.chances() * sitting.meaningful[:, None],
+            len(panel.priors),
+        )
         types: list[list[str]] = [[] for _ in sitting.meaningful]
         for row, column in np.argwhere(self.type_chances(sitting) >= self.cuts.publication_type).tolist():
             types[row].append(panel.aspects.names.types[column])
@@ -65,13 +69,17 @@ class Judge:
             )
 
         details = partial(setting.details, self.qualifiers, self.cuts)
-        return Testimony(top_entries(scores, depth), explain=explain, details=details, publication_types=types.__getitem__)
+        return Testimony(
+            top_entries(scores, depth), explain=explain, details=details, publication_types=types.__getitem__
+        )
 
     def save(self, folder: Path, name: str) -> None:
         arrays = self.reranker.first.arrays("first") | self.reranker.second.arrays("second")
         arrays |= self.qualifiers.arrays("qualifiers") if self.qualifiers else {}
         save_arrays(folder, name, arrays | {"type_scaling": self.type_scaling})
-        (folder / f"{name}.json").write_bytes(msgspec.json.format(msgspec.json.encode(_Stored(self.features, self.cuts))))
+        (folder / f"{name}.json").write_bytes(
+            msgspec.json.format(msgspec.json.encode(_Stored(self.features, self.cuts)))
+        )
 
     @classmethod
     def load(cls, folder: Path, name: str) -> Self:

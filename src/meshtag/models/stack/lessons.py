@@ -37,10 +37,14 @@ class Lesson:
     weights: Array
 
     def hearing(self) -> tuple[Candidates, Array]:
-        return Candidates(self.descriptors, self.real, len(self.panel.priors)), self.half_evidence.astype(np.float32)
+        return Candidates(self.descriptors, self.real, len(self.panel.priors)), self.half_evidence.astype(
+            np.float32
+        )
 
 
-def lessons(panel: Panel, records: Prepared, members: Sequence[str], size: int, progress: Progress) -> Iterator[Lesson]:
+def lessons(
+    panel: Panel, records: Prepared, members: Sequence[str], size: int, progress: Progress
+) -> Iterator[Lesson]:
     weighted = zip(records, records.weights[records.chosen], strict=True)
     for group in batched(progress.track(weighted, "Gathering evidence", len(records)), 128):
         citations, weights = zip(*group, strict=True)
@@ -60,21 +64,37 @@ def lessons(panel: Panel, records: Prepared, members: Sequence[str], size: int, 
 
 
 def fit_judge(heard: list[Lesson], options: StackOptions, progress: Progress) -> Judge:
-    def fit(examples: Iterable[tuple[Array, ...]], description: str, hidden: Sequence[int], epochs: int) -> Network:
+    def fit(
+        examples: Iterable[tuple[Array, ...]], description: str, hidden: Sequence[int], epochs: int
+    ) -> Network:
         inputs, kinds, targets, weights, *offsets = map(np.concatenate, zip(*examples, strict=True))
         return fit_network(
-            inputs, kinds, targets, weights, hidden=hidden, epochs=epochs, seed=options.seed, progress=progress,
-            description=description, offsets=offsets[0] if offsets else None,
+            inputs,
+            kinds,
+            targets,
+            weights,
+            hidden=hidden,
+            epochs=epochs,
+            seed=options.seed,
+            progress=progress,
+            description=description,
+            offsets=offsets[0] if offsets else None,
         )
 
     first = fit(map(_first_examples, heard), "First reranker", H["first"], 2)
-    second = fit((_second_examples(lesson, first) for lesson in heard), "Second reranker", H["second"], options.epochs)
+    second = fit(
+        (_second_examples(lesson, first) for lesson in heard), "Second reranker", H["second"], options.epochs
+    )
     reranker = Reranker(first, second)
     qualifiers = None
     if any(lesson.truth.qualifiers.any() for lesson in heard):
-        qualifiers = fit((_qualifier_examples(lesson, reranker) for lesson in heard), "Qualifiers", H["q"], H["qe"])
+        qualifiers = fit(
+            (_qualifier_examples(lesson, reranker) for lesson in heard), "Qualifiers", H["q"], H["qe"]
+        )
     stars = any(lesson.truth.knows_stars.any() for lesson in heard)
-    return Judge(heard[0].names, reranker, qualifiers, _type_scaling(heard), Cuts(major=0.5 if stars else NEVER))
+    return Judge(
+        heard[0].names, reranker, qualifiers, _type_scaling(heard), Cuts(major=0.5 if stars else NEVER)
+    )
 
 
 def _first_examples(lesson: Lesson) -> tuple[Array, ...]:

@@ -75,4 +75,9 @@ class Stack:
     def load(cls, folder: Path, vocabulary: Vocabulary, options: StackOptions) -> Self:
         members = {name: load_member(folder, name, vocabulary, options) for name in options.members}
         panel = Panel(members, Priors.load(folder), Aspects.load(folder, vocabulary), vocabulary)
-        return cls(options, panel, {profile: Judge.load(folder, profile) for profile in options.profiles}, folder=folder)
+        return cls(
+            options,
+            panel,
+            {profile: Judge.load(folder, profile) for profile in options.profiles},
+            folder=folder,
+        )

@@ -37,7 +37,9 @@ class StackOptions:
     @property
     def profiles(self) -> dict[str, tuple[str, ...]]:
         """The members that each profile hears."""
-        return {"default": self.members} | ({"accurate": self.members + self.accurate} if self.accurate else {})
+        return {"default": self.members} | (
+            {"accurate": self.members + self.accurate} if self.accurate else {}
+        )
 
     def of_member(self, name: str) -> Any:
         """A member's options: the stack's seed and memory, then what `NAME.OPTION=VALUE` sets."""

@@ -72,7 +72,12 @@ class Panel:
             name: member.with_vocabulary(vocabulary) if isinstance(member, Witness) else member
             for name, member in self.members.items()
         }
-        return type(self)(members, self.priors.with_vocabulary(vocabulary), self.aspects.with_vocabulary(vocabulary), vocabulary)
+        return type(self)(
+            members,
+            self.priors.with_vocabulary(vocabulary),
+            self.aspects.with_vocabulary(vocabulary),
+            vocabulary,
+        )
 
     def save(self, folder: Path) -> None:
         self.priors.save(folder)

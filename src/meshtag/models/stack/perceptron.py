@@ -50,14 +50,20 @@ def fit_network(
             rows, order = order[:batch], order[batch:]
             # Hiding the kind now and then prepares the network for descriptors without a tree number.
             shown = kinds[rows] * (rng.random((len(rows), 1)) > H["kdrop"])
-            values = layers[0](torch.from_numpy((inputs.take(rows, axis=0).astype(np.float32) - mean) * scale))
-            values = values + nn.functional.embedding_bag(torch.from_numpy(shown.astype(np.int64)), kind_vectors, mode="sum")
+            values = layers[0](
+                torch.from_numpy((inputs.take(rows, axis=0).astype(np.float32) - mean) * scale)
+            )
+            values = values + nn.functional.embedding_bag(
+                torch.from_numpy(shown.astype(np.int64)), kind_vectors, mode="sum"
+            )
             for layer in list(layers)[1:]:
                 values = layer(torch.relu(values))
             if offsets is not None:
                 values = values + torch.from_numpy(offsets[rows])
             loss = nn.functional.binary_cross_entropy_with_logits(
-                values, torch.from_numpy(targets[rows].astype(np.float32)), torch.from_numpy(weights[rows].astype(np.float32))
+                values,
+                torch.from_numpy(targets[rows].astype(np.float32)),
+                torch.from_numpy(weights[rows].astype(np.float32)),
             )
             optimiser.param_groups[0]["lr"] = H["lr"] * min((step + 1) / 50, 1 - step / steps)
             optimiser.zero_grad()

@@ -66,7 +66,9 @@ class Shortlist:
     evidence: Array
 
 
-def shortlist(first: Network, candidates: Candidates, evidence: Array, priors: Priors, vectors: Vectors | None) -> Shortlist:
+def shortlist(
+    first: Network, candidates: Candidates, evidence: Array, priors: Priors, vectors: Vectors | None
+) -> Shortlist:
     logits = first(evidence.transpose(0, 2, 1), priors.kinds[candidates.descriptors])[..., 0]
     logits[~candidates.real] = _PADDING
     places, best = top_columns(logits, FINALISTS)
@@ -97,7 +99,9 @@ class Reranker:
     first: Network
     second: Network
 
-    def judge(self, candidates: Candidates, evidence: Array, priors: Priors, vectors: Vectors | None) -> Verdict:
+    def judge(
+        self, candidates: Candidates, evidence: Array, priors: Priors, vectors: Vectors | None
+    ) -> Verdict:
         short = shortlist(self.first, candidates, evidence, priors, vectors)
         outputs = sigmoid(self.second(short.evidence, priors.kinds[short.finalists.descriptors]))
         return Verdict(short, outputs[..., 0] * short.finalists.real, outputs[..., 1])

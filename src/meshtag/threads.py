@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
+import numpy  # noqa: F401  (the controller finds only libraries that are loaded)
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
@@ -40,8 +41,8 @@ class _SingleThreadedBlas:
 _BLAS = _SingleThreadedBlas()
 
 
-def map_in_order(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
-    """Like `map`, on `jobs` threads. If `items` fails, the results of the items before come first."""
+def map_in_order(function: Callable[[T], R], items: Iterable[T], jobs: int, ahead: int = 1) -> Iterator[R]:
+    """Like `map`, on `jobs` threads, with `ahead` more items waiting. If `items` fails, the results of the items before come first."""
 
     def call(item: T) -> R:
         with _BLAS.held():
@@ -63,7 +64,7 @@ def map_in_order(function: Callable[[T], R], items: Iterable[T], jobs: int) -> I
                 if isinstance(error, StopIteration):
                     return
                 raise
-            if len(running) > jobs:
+            if len(running) >= jobs + ahead:
                 yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)

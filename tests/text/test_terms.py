@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from meshtag.text.terms import TermIndex, entries, spellings
+from meshtag.text.tokens import Tokens
+
+TERMS = [
+    "Leukemia, Myeloid, Acute",
+    "Breast Cancer",
+    "Breast",
+    "AIDS",
+    "Cats",
+    "Vitamin A",
+    "Cold (Temperature)",
+    "WHO",
+]
+INDEX = TermIndex(
+    np.unique(entries((form, n) for n, term in enumerate(TERMS) for form in spellings(term))[0])
+)
+
+
+def found(text):
+    mentions = INDEX.find(Tokens.of_records([""], [text]))
+    return {
+        (TERMS[descriptor], "loose" if loose else "covered" if covered else "exact")
+        for descriptor, loose, covered in zip(
+            mentions.descriptor, mentions.loose, mentions.covered, strict=True
+        )
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("acute myeloid leukaemias", {("Leukemia, Myeloid, Acute", "exact")}),
+        ("breast cancer", {("Breast Cancer", "exact"), ("Breast", "covered")}),
+        ("cancers of the breast", {("Breast Cancer", "loose"), ("Breast", "exact")}),
+        ("the breast. Cancer is", {("Breast", "exact")}),
+        ("with AIDS", {("AIDS", "exact")}),
+        ("hearing aids", {("AIDS", "loose")}),
+        ("a CAT scan", {("Cats", "loose")}),
+        ("DISEASES OF CATS", {("Cats", "exact")}),
+        ("vitamin A intake", {("Vitamin A", "exact")}),
+        ("vitamin intake", set()),
+        ("in the cold", {("Cold (Temperature)", "exact")}),
+        ("those who left", set()),
+        ("the WHO said", {("WHO", "exact")}),
+        ("", set()),
+    ],
+)
+def test_terms_are_found_as_authors_write_them(text, expected):
+    assert found(text) == expected
