@@ -96,7 +96,8 @@ class Meshtag:
             announce(f"Training {folder}")
             path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
             subprocess.run(
-                [REPOSITORY / "recipes/bundled.sh", self.data.split("reduced"), folder],
+                ["bash", "recipes/bundled.sh", self.data.split("reduced"), folder],
+                cwd=REPOSITORY,
                 env={**os.environ, "PATH": path},
                 stdout=sys.stderr,
                 check=True,

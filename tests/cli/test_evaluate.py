@@ -117,10 +117,11 @@ def test_no_suggestions_at_all_score_zero(evaluate, tmp_path):
         lines(PREDICTED).replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         lines(PREDICTED).encode("utf-16"),
         gzip.compress(lines(PREDICTED).encode()),
+        lines(PREDICTED).replace("0.9", '"0.9"').encode(),
         lines(PREDICTED).replace(f'"ui": "{ASTHMA}"', '"name": "ASTHMA"').encode(),
         lines({**line, "headings": line["headings"][::-1] * 2} for line in PREDICTED).encode(),
     ],
-    ids=["reordered", "notepad", "powershell", "gzipped", "by name", "repeated headings"],
+    ids=["reordered", "notepad", "powershell", "gzipped", "quoted score", "by name", "repeated headings"],
 )
 def test_the_same_predictions_saved_differently_score_the_same(evaluate, content):
     assert figures(evaluate(content, "--json")) == figures(evaluate(PREDICTED, "--json"))

@@ -20,7 +20,7 @@ def _ranks(axes: Axes, evaluation: Evaluation) -> None:
 
 def _thresholds(axes: Axes, evaluation: Evaluation) -> None:
     gold, scores = evaluation.comparison.gold, evaluation.comparison.scores
-    thresholds = np.arange(1, 50) / 50
+    thresholds = np.linspace(0, scores.data.max(initial=0), 50)  # above that, precision is undefined
     figures: list[PRF] = [by_record(gold, select(scores, threshold)).micro() for threshold in thresholds]
     axes.plot(thresholds, figures, label=["Precision", "Recall", "F"])
     axes.axvline(evaluation.threshold, color="grey", linestyle=":", label="Threshold in use")

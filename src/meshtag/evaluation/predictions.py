@@ -60,7 +60,7 @@ def _identity(record: Citation | _Line) -> str:
 
 
 def _read(path: Path) -> Iterator[tuple[int, _Line]]:
-    decoder = msgspec.json.Decoder(_Line)
+    decoder = msgspec.json.Decoder(_Line, strict=False)
     with opened(path, Options(), None, None) as source:
         if not source.start:
             raise source.error("is empty")
