@@ -95,6 +95,7 @@ def test_a_recipe_gives_models_figures_and_a_self_contained_report(start):
     assert runs["base"]["training_records"] == 200
     assert results()["findings"][0]["verdict"] == "holds"
     assert "| It reads | P@3 |" in outcome.stdout
+    assert " (0.90) |" in outcome.stdout
     assert StoredModel.load(Path("out/runs/ariadne/model")).manifest.options["dimensions"] == 32
 
     # Every toy heading but Kenya is a head heading.
@@ -105,7 +106,7 @@ def test_a_recipe_gives_models_figures_and_a_self_contained_report(start):
     assert page.findtext(".//h1") == "Toy <b>trial</b>"
     assert not page.xpath("//script | //link")
     assert [source[:5] for source in page.xpath("//img/@src")] == ["data:"] * 5
-    assert "published 0.9" in page.getroot().text_content()
+    assert "published 0.90" in page.getroot().text_content()
 
 
 def test_only_what_is_missing_or_changed_is_trained(start, trained):

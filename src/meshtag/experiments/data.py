@@ -17,6 +17,7 @@ from meshtag.progress import Progress
 
 DEFAULT_FOLDERS = (Path("corpus"), Path("../shared/corpus"))
 _LAST_YEAR = 9999
+_HELD_IN_MEMORY = 50_000  # records; a larger sample is read from the whole file on every pass
 
 
 def find_file(folder: Path | None, part: str) -> Path:
@@ -37,12 +38,14 @@ class Source:
     def __init__(self, path: Path, vocabulary: Vocabulary) -> None:
         self.path, self.file = path, Files([path])
         self.citations = Labelled(self.file, vocabulary)
+        self._warned = False
         with path.open("rb") as stream:
             self.digest = hashlib.file_digest(stream, "sha256").hexdigest()
 
     def warn(self, progress: Progress) -> None:
-        """Tell what the last pass left out."""
-        if warning := self.citations.warning():
+        """Tell, once, what the last pass left out."""
+        if not self._warned and (warning := self.citations.warning()):
+            self._warned = True
             progress.note(f"warning: {self.path}: {warning}")
 
 
@@ -58,7 +61,10 @@ class Subset:
         data = self.data
         years = None if data.since is None else range(data.since, _LAST_YEAR)
         chosen = selected(self.source.citations, Selection(years, require_abstract=data.require_abstract))
-        return chosen if data.records is None else sampled(chosen, data.records, data.seed)
+        if data.records is None:
+            return chosen
+        sample = sampled(chosen, data.records, data.seed)
+        return list(sample) if data.records <= _HELD_IN_MEMORY else sample
 
     @cached_property
     def statistics(self) -> Statistics:

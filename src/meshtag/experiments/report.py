@@ -16,10 +16,25 @@ from meshtag.experiments.recipe import Finding, Table
 from meshtag.files import atomic_file
 
 _WAITING = "not run"
+_STYLE = """
+section { margin-bottom: 1.5rem }
+th, td { vertical-align: top }
+small { color: #595959 }
+td small { white-space: nowrap }
+"""
+
+
+def _interval(gain: Estimate) -> str:
+    return f"{gain.low:+.3f} to {gain.high:+.3f}"
+
+
+def _as_published(figure: float) -> str:
+    """To two decimals if it has no more, and otherwise to three."""
+    return f"{figure:.{2 if round(figure, 2) == figure else 3}f}"
 
 
 def _small(text: str) -> str:
-    return f'<br><small style="color: #595959; white-space: nowrap">{escape(text)}</small>'
+    return f"<br><small>{escape(text)}</small>"
 
 
 def _grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -54,27 +69,26 @@ class Report:
         return path
 
     def markdown(self) -> str:
-        """The tables, without their intervals, and the findings."""
+        """The tables, with published figures in brackets and no intervals, and then the findings."""
         lines = []
         for table in self.recipe.tables:
             rows = [
-                [self.recipe.label(name), *(f"{self.figures[name][m].value:.3f}" for m in table.metrics)]
+                [self.recipe.label(name), *(self._brief(name, metric) for metric in table.metrics)]
                 for name in table.runs
                 if name in self.results
             ]
             lines += _markdown([table.title, *map(metric_label, table.metrics)], rows)
         rows = [
-            [
-                f.claim,
-                metric_label(f.metric),
-                f"{d.value:+.3f} ({d.low:+.3f} to {d.high:+.3f})",
-                verdict(d, f.margin),
-            ]
+            [f.claim, metric_label(f.metric), f"{d.value:+.3f}", _interval(d), verdict(d, f.margin)]
             for f, d in self.differences
             if d
         ]
-        lines += _markdown(["Finding", "Metric", "Difference (95% interval)", "Here it"], rows)
+        lines += _markdown(["Claim", "Metric", "Difference", "95% interval", "Verdict"], rows)
         return "\n".join(lines)
+
+    def _brief(self, name: str, metric: str) -> str:
+        ours, published = f"{self.figures[name][metric].value:.3f}", self.recipe.runs[name].published
+        return f"{ours} ({_as_published(published[metric])})" if metric in published else ours
 
     def _difference(self, finding: Finding) -> Estimate | None:
         if finding.run not in self.results or finding.against not in self.results:
@@ -100,7 +114,7 @@ class Report:
 
     def _body(self) -> Iterator[str]:
         experiment = self.experiment
-        yield f"<p>{escape(self.recipe.note)}</p>"
+        yield f"<style>{_STYLE}</style><p>{escape(self.recipe.note)}</p>"
         yield (
             f"<p>{len(self.results)} of {len(self.recipe.runs)} runs have finished, and are scored on "
             f"{len(experiment.test_citations):,} records of {escape(experiment.test.path.name)}. "
@@ -110,7 +124,7 @@ class Report:
         if self.differences:
             yield "<h2>Findings</h2>"
             yield "<p>A claim holds if the whole interval of the paired difference lies above its margin.</p>"
-            yield _grid(["Metric", "Difference", "Margin", "Here it"], self._finding_rows())
+            yield _grid(["Metric", "Difference", "Margin", "Verdict"], self._finding_rows())
         for table in self.recipe.tables:
             yield from self._table(table)
         statistics = experiment.subset(self.recipe.data).statistics
@@ -129,7 +143,7 @@ class Report:
     def _finding_rows(self) -> Iterator[list[str]]:
         for finding, found in self.differences:
             pair = _small(f"{finding.run} minus {finding.against}")
-            figure = f"{found.value:+.3f}{_small(f'{found.low:+.3f} to {found.high:+.3f}')}" if found else ""
+            figure = f"{found.value:+.3f}{_small(_interval(found))}" if found else ""
             outcome = f"<b>{verdict(found, finding.margin)}</b>" if found else _WAITING
             yield [
                 escape(finding.claim) + pair,
@@ -157,14 +171,14 @@ class Report:
             self.recipe.runs[name].published.get(metric),
         )
         ours = f"{found.value:.3f}{_small(f'{found.low:.3f}–{found.high:.3f}')}" if found else _WAITING
-        return ours if published is None else ours + _small(f"published {published:g}")
+        return ours if published is None else ours + _small(f"published {_as_published(published)}")
 
     def _run_rows(self) -> Iterator[list[str]]:
         for name, result in self.results.items():
             if method := self.recipe.runs[name].method:
                 settings = " ".join(f"{key}={value}" for key, value in self.recipe.settings(name).items())
                 sizes = result.records, int((result.counts > 0).sum())
-                lead = f"{escape(name)}<br><small>{escape(settings)}</small>"
+                lead = escape(name) + _small(settings)
                 yield [lead, escape(method), *(f"{size:,}" for size in sizes), f"{result.threshold:.3f}"]
 
 
