@@ -184,7 +184,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=user_cache_path("meshtag") / "benchmarks")
     parser.add_argument("--annif", type=Path, help="a trained Annif directory, in place of the cache's")
     parser.add_argument("--requests", type=int, default=20_000, help="the most that a server is sent")
-    parser.add_argument("--seconds", type=float, default=120, help="the longest that meshtag is loaded")
+    parser.add_argument("--seconds", type=float, default=180, help="the longest that meshtag is loaded")
     parser.add_argument("--annif-seconds", type=float, default=20, help="the longest that Annif is")
     parser.add_argument("--jobs", help="passed to meshtag serve")
     args = parser.parse_args()

@@ -21,7 +21,7 @@ def test_it_needs_no_configuration_and_stops_cleanly(tmp_path):
         assert datetime.fromisoformat(api.get("/v1/projects/mesh").json()["modification_time"]).tzinfo
         assert api.files() == []
         api.process.send_signal(signal.SIGINT)
-        assert api.process.wait(20) == 130
+        assert api.process.wait(20) in (130, 0)  # 0 where a shell has started us with SIGINT ignored
         assert "Traceback" not in api.process.stderr.read()
     assert [path.name for path in (tmp_path / "meshtag").iterdir()] == ["reviews.sqlite"]
 

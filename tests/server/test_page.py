@@ -148,6 +148,7 @@ def test_a_long_file_shows_progress_and_is_walked_past_its_first_page(tabs, api)
     expect(page.locator("#upload")).to_have_text("long.csv: indexed 0 of 102 records")
     api.indexer.open.set()
     title = page.locator("#title")
+    expect(title).to_have_text("Asthma 0")
     page.get_by_role("link", name="Asthma 99").click()
     expect(title).to_have_text("Asthma 99")
     for key, number in [("f", 100), ("n", 101), ("f", 0), ("u", 101), ("p", 100)]:

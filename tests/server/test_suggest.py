@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from meshtag import Citation, __version__
-from meshtag.server.batcher import BATCH, Batcher, Options
+from meshtag.server.batcher import BATCH, WORTH_A_THREAD, Batcher, Options
 from tests.server.harness import SUGGEST, refusal
 from tests.server.scripted import ASTHMA, ScriptedIndexer
 
@@ -71,12 +71,12 @@ def test_the_documents_of_a_request_are_one_batch(api):
     assert api.indexer.batches == [32]
 
 
-def while_busy(requests, cancel=()):
+def while_busy(requests, cancel=(), jobs=1):
     """Make the requests while the model is held in an earlier one; give the batches and the results."""
     indexer = ScriptedIndexer()
 
     async def main():
-        batcher = Batcher(indexer, jobs=1)
+        batcher = Batcher(indexer, jobs)
         indexer.open.clear()
         batcher.suggest(Citation(), Options())
         await asyncio.to_thread(indexer.entered.wait)
@@ -98,6 +98,11 @@ def while_busy(requests, cancel=()):
 def test_requests_that_arrive_while_the_model_is_busy_are_joined():
     batches, _ = while_busy([("asthma", Options())] * (BATCH + 5))
     assert batches == [BATCH, 5]
+
+
+def test_a_second_thread_starts_only_for_a_batch_that_is_worth_it():
+    batches, _ = while_busy([("asthma", Options())] * (WORTH_A_THREAD + 3), jobs=2)
+    assert sorted(batches) == [3, WORTH_A_THREAD]
 
 
 def test_only_requests_with_the_same_options_are_joined():

@@ -9,6 +9,7 @@ from meshtag.citation import Citation, Headings
 from meshtag.indexer import Indexer
 
 BATCH = 64
+WORTH_A_THREAD = 8  # A call has a high fixed cost, so fewer than this wait for the batch that is running.
 MOST_CHARACTERS = 100_000  # of a field; a whole book would hold up every other request
 
 
@@ -25,31 +26,34 @@ class _Waiting(NamedTuple):
 
 
 class Batcher:
-    """Nothing waits for a timer: a batch is whatever arrived while the `jobs` threads were busy."""
+    """Nothing waits for a timer: a batch is whatever arrived while the model was busy."""
 
     def __init__(self, indexer: Indexer, jobs: int) -> None:
         self._indexer = indexer
         self._jobs = jobs
         self._threads = ThreadPoolExecutor(jobs, "meshtag-model")
         self._queue: deque[_Waiting] = deque()
-        self._workers: set[asyncio.Task[None]] = set()
+        self._running: set[asyncio.Task[None]] = set()
 
     def suggest(self, citation: Citation, options: Options) -> asyncio.Future[Headings]:
         loop = asyncio.get_running_loop()
         text = Citation(title=citation.title[:MOST_CHARACTERS], abstract=citation.abstract[:MOST_CHARACTERS])
         waiting = _Waiting(text, options, loop.create_future())
         self._queue.append(waiting)
-        self._workers = {worker for worker in self._workers if not worker.done()}
-        if len(self._workers) < self._jobs:
-            self._workers.add(loop.create_task(self._work()))
+        loop.call_soon(self._start_batches)  # not at once: the caller may have more to add
         return waiting.result
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
 
-    async def _work(self) -> None:
-        while self._queue:
-            await self._settle(self._take())
+    def _start_batches(self) -> None:
+        self._running = {batch for batch in self._running if not batch.done()}
+        while len(self._running) < self._jobs and len(self._queue) >= (
+            WORTH_A_THREAD if self._running else 1
+        ):
+            batch = asyncio.create_task(self._settle(self._take()))
+            batch.add_done_callback(lambda _: self._start_batches())
+            self._running.add(batch)
 
     def _take(self) -> list[_Waiting]:
         """The oldest request, and those behind it that ask for the same."""

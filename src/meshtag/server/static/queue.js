@@ -7,7 +7,7 @@ import { allSaved, events } from "./draft.js";
 const PAGE = 100;
 const STATUS_NAMES = { new: "Not begun", begun: "Begun", finished: "Finished" };
 
-let file, currentId, currentStatus, exhausted;
+let file, currentId, currentStatus, exhausted, loading;
 let items = [];
 let generation = 0;
 
@@ -36,7 +36,12 @@ async function loadMore() {
   draw();
 }
 
-async function reload(fileId) {
+function reload(fileId) {
+  loading = loadFile(fileId);
+  return loading;
+}
+
+async function loadFile(fileId) {
   const mine = ++generation;
   await allSaved();
   const { files } = await call("GET", "reviews/files");
@@ -59,22 +64,24 @@ export function forgetQueue() {
   [file, items] = [null, []];
 }
 
+const position = () => items.findIndex(({ id }) => id === currentId);
+
 /** The record `step` places from the current one. */
 export async function neighbour(step) {
-  const index = items.findIndex(({ id }) => id === currentId) + step;
+  await loading;
+  const index = position() + step;
   if (index >= items.length && !exhausted) await loadMore();
   return items[index];
 }
 
 /** The next record that is not finished, going round to those that were passed over. */
 export async function nextToDo() {
-  const after = items.slice(items.findIndex(({ id }) => id === currentId) + 1);
-  const listed = after.find((item) => item.status !== "finished");
-  if (listed) return listed;
+  await loading;
+  const listed = () => items.slice(position() + 1).find((item) => item.status !== "finished");
+  if (listed()) return listed();
   const fileId = file.id;
   await (exhausted ? allSaved() : loadMore());
-  const later = items.slice(items.findIndex(({ id }) => id === currentId) + 1);
-  return later.find((item) => item.status !== "finished") ?? (await page(fileId, false, 0, 1))[0];
+  return listed() ?? (await page(fileId, false, 0, 1))[0];
 }
 
 function entry({ id, title, certainty, status }) {
@@ -100,7 +107,7 @@ function entry({ id, title, certainty, status }) {
 function draw() {
   if (!file) return;
   redraw($("queue-list"), items.map(entry));
-  if (items.length && !items.some(({ id }) => id === currentId)) $("queue-list").querySelector("a").tabIndex = 0;
+  if (items.length && position() < 0) $("queue-list").querySelector("a").tabIndex = 0;
   $("queue-count").textContent =
     `${file.finished.toLocaleString("en")} of ${file.records.toLocaleString("en")} finished`;
   $("queue-progress").value = file.finished / file.records;
