@@ -20,7 +20,8 @@ def _unquoted(cell: str) -> str:
 
 def read(source: Source) -> Found:
     for number, line in source.lines():
-        if line.strip():
+        is_comment = line.startswith("# ") and "\t" not in line.rstrip()
+        if line.strip() and not is_comment:
             text, uris, *_ = map(_unquoted, f"{line}\t".split("\t"))
             yield number, replace(from_text(prose(text)), headings=parse_headings(uris.split()))
 

@@ -11,7 +11,7 @@ from bibtexparser.splitter import Splitter
 
 from meshtag.citation import Citation
 from meshtag.formats import limits
-from meshtag.formats.cleaning import one_line
+from meshtag.formats.cleaning import labelled_pmids, one_line
 from meshtag.formats.details import details_of
 from meshtag.formats.latex import escape, unescape
 from meshtag.formats.notation import is_ours, marked, new_headings, spell
@@ -22,6 +22,8 @@ from meshtag.formats.tagged import Entry, present
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # we report faults ourselves
 
 _START = re.compile(r"[ \t]*@[A-Za-z]+[ \t]*[{(]")
+_SEAM = re.compile(r"(?<=,\})(?=@[A-Za-z]+\{)")  # IEEE Xplore starts an entry on the line that ends the last
+_KEYLESS = re.compile(r"\A(\s*@(?!string|comment|preamble)[a-z]+\s*\{)(?=\s*[\w-]+\s*=)", re.IGNORECASE)
 _MACRO = re.compile(r"(?:^|(?<=#))\s*([A-Za-z][\w:.-]*)\s*(?=#|$)")
 _JOINT = re.compile(r"[\"}]\s*#\s*[\"{]")
 _ROLES = {
@@ -41,15 +43,16 @@ _ROLES = {
     "mesh": "mesh mesh_terms mesh-terms",
     "types": "document_type type",
     "provider": "source database",
+    "notes": "accession_number note",
 }
-_READ = {name for names in _ROLES.values() for name in names.split()} | {"subtitle"}
+_READ = {name for names in _ROLES.values() for name in names.split()} | {"subtitle", "eprint", "eprinttype"}
 
 
 def _chunks(source: Source) -> Iterator[tuple[int, str, bool]]:
     """The text from each line that starts a block to the next such line, and whether it is the last."""
     lines: list[str] = []
     start = size = 0
-    for number, line in source.lines():
+    for number, line in ((n, part) for n, whole in source.lines() for part in _SEAM.split(whole)):
         if _START.match(line):
             if lines:
                 yield start, "\n".join(lines), False
@@ -76,7 +79,7 @@ def read(source: Source) -> Found:
         if max(accumulate(steps), default=0) > limits.NESTING:
             source.skip(limits.TOO_DEEP, start)
             continue
-        for found in Splitter(chunk).split().blocks:
+        for found in Splitter(_KEYLESS.sub(r"\1,", chunk)).split().blocks:
             line = start + (found.start_line or 0)
             block = getattr(found, "ignore_error_block", None) or found  # a repeated field does no harm
             if isinstance(block, model.String):
@@ -100,10 +103,14 @@ def _inside(value: str) -> str:
 
 
 def _keywords(inside: str) -> tuple[list[str], str]:
-    """A list's items as written, and its separator: semicolons if it has any, else commas."""
-    separator = ";" if ";" in inside else ","
+    """A list's items as written, and its separator: semicolons if it has any, else commas.
+
+    EndNote puts one on a line, which unlike a wrapped list has no indent and no comma at a line's end.
+    """
+    one_a_line = "\n" in inside.strip() and not re.search(r", *\n|\n[ \t]", inside)
+    separator = ";" if ";" in inside else "\n" if one_a_line else ","
     items, depth = [""], 0
-    for piece in re.split(r"([{},;])", inside):
+    for piece in re.split(r"([{},;\n])", inside):
         depth += (piece == "{") - (piece == "}")
         if piece == separator and not depth:
             items.append("")
@@ -116,16 +123,20 @@ def fields(original: Original) -> Fields:
     pairs = []
     for name, value in zip(map(str.lower, original.columns), original.cells, strict=True):
         if name in _READ:
-            inside = " ".join(_inside(str(value)).split())
+            inside = _inside(str(value))
             parts = [inside]
             if name == "author":
-                parts = inside.split(" and ")
+                parts = re.split(r"\sand\s", inside)
             elif "keyword" in name:
                 parts = _keywords(inside)[0]
+            parts = [" ".join(part.split()) for part in parts]
             pairs += [(name, part if name == "url" else unescape(part)) for part in parts]
     found = by_role(pairs, _ROLES)
     if subtitles := [value for name, value in pairs if name == "subtitle" and value]:
         found["title"] = [": ".join(found["title"] + subtitles)]
+    if ("eprinttype", "pmid") in pairs or ("eprinttype", "pubmed") in pairs:
+        found["pmid"] += [value for name, value in pairs if name == "eprint"]
+    found["pmid"] += labelled_pmids("\n".join(found.pop("notes")))
     found["accession"] = [original.text.partition("{")[2]]
     found["pages"] = [pages.replace("--", "-") for pages in found["pages"]]
     return found
@@ -164,7 +175,8 @@ def _with_keywords(entries: list[Entry], added: list[str]) -> None:
     place = next((n for n, (name, _) in enumerate(entries) if name.lower() == "keywords"), len(entries))
     name, value = entries[place] if place < len(entries) else ("keywords", "{}")
     items, separator = _keywords(_inside(value))
-    joined = separator.join([*items, *(f" {_item(text, separator)}" for text in added)]).strip()
+    space = "" if separator == "\n" else " "
+    joined = separator.join([*items, *(space + _item(text, separator) for text in added)]).strip()
     entries[place : place + 1] = present((name, joined and f"{{{joined}}}"))
 
 

@@ -11,9 +11,10 @@ _ABSENT = frozenset(
 )
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _INLINE = "i|b|u|a|em|strong|sub|sup|inf|span|italic|bold|sc|scp|small|font|underline|tt"
-_BLOCK = "p|br|div|h[1-6]|li|ul|ol|sec|title|abstracttext"
+_BLOCK = "p|br|div|h[1-6]|li|ul|ol|sec|title|abstracttext|list-item|label"
+_PREFIX = r"(?:(?:jats|mml|ovid|ce|ns\d+):)"
 _TAG = re.compile(
-    rf"""<(/?)((?:jats:|ns\d+:)?(?:({_BLOCK})|{_INLINE})|mml:\w+)"""
+    rf"""<(/?)({_PREFIX}?(?:({_BLOCK})|{_INLINE})|{_PREFIX}[\w-]+)"""
     r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*(/?)>""",
     re.IGNORECASE,
 )
@@ -24,6 +25,7 @@ _PMID = re.compile(
     r"(?:([1-9]\d{0,8})(?:\.0)?/?|([1-9]\d{0,2}(?:[., ]\d{3}){1,2})|([1-9]\.\d{5,8}e\+?0?[5-8]))",
     re.IGNORECASE,
 )
+_LABELLED_PMID = re.compile(r"^[ \t]*(?:PMID|PUBMED):? ?(\d+)", re.MULTILINE)
 _DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 
 
@@ -49,10 +51,12 @@ def one_line(text: str) -> str:
 
 def without_markup(text: str) -> str:
     """The text without the HTML that publishers leave in it. `p<0.05` and `<unknown>` are not markup."""
+    if "&" in text:  # first, as some vendors escape the publisher's tags
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "<" in text:
         closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1] or tag[4]} | {"br"}
         text = _TAG.sub(lambda tag: (" " if tag[3] else "") if tag[2].lower() in closed else tag[0], text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+    return text
 
 
 def tidy(text: str) -> str:
@@ -77,6 +81,11 @@ def as_pmid(text: str) -> str:
     if not found:
         return ""
     return found[1] or (re.sub(r"\D", "", found[2]) if found[2] else str(int(Decimal(found[3]))))
+
+
+def labelled_pmids(text: str) -> list[str]:
+    """The PMIDs that a note gives as `PMID: 123` or `PUBMED 123`."""
+    return _LABELLED_PMID.findall(text)
 
 
 def doi_in(text: str) -> str:

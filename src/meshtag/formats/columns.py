@@ -7,14 +7,16 @@ from functools import lru_cache
 
 from meshtag.citation import Citation
 from meshtag.formats.cleaning import is_absent
+from meshtag.formats.notation import is_emtree
 from meshtag.formats.plain import from_text
-from meshtag.formats.record import Cell, Fields, Original, citation_of
+from meshtag.formats.record import Cell, Fields, Original, citation_of, listed
 from meshtag.formats.source import Options
 
 # The names of each role, the most fitting first. Case, spaces and punctuation do not matter.
 NAMES = {
     "title": "title, article title, document title, primary title, title primary, item title, paper title, "
-    "study title, brief title, official title, titles, TI, T1, titel, titre, título, display name",
+    "study title, brief title, official title, public title, scientific title, titles, TI, T1, titel, titre, "
+    "título, display name",
     "abstract": "abstract, abstract note, abstract text, abstracts, notes abstract, article abstract, AB, "
     "N2, brief summary, summary, résumé, resumen, zusammenfassung, description",
     "text": "text",
@@ -22,10 +24,10 @@ NAMES = {
     "pmid": "pmid, pubmed id, medline pmid, ids pmid, pubmed, PM",
     "doi": "doi, DI, DO, item doi",
     "accession": "accession number, central id, eid, UT, UT unique wos id, pui, nct number, key, "
-    "reference id, covidence, AN",
+    "reference id, covidence, publication id, lens id, external id, trial id, AN, UI",
     "journal": "journal, source title, publication title, journal book, periodical full, journal name, "
     "journal title, container title, primary location source display name, publication, SO, source",
-    "year": "year, publication year, published year, pub year, PY, publication date, date, issued",
+    "year": "year, publication year, published year, pub year, PY, YR, publication date, date, issued",
     "authors": "authors, author, author names, authors primary, AU",
     "volume": "volume, VL",
     "issue": "issue, number, IS",
@@ -120,6 +122,11 @@ def row_fields(cells: Sequence[Cell], layout: Layout) -> Fields:
         found[role] = values if role == "keywords" else values[:1]
     for role in found.keys() & {"mesh", "keywords", "types"}:
         found[role] = _items(value.strip() for value in found[role])
+    if is_emtree(listed(found, "mesh")):  # Ovid has one column for every database's thesaurus
+        found["keywords"] = found.pop("mesh") + found.get("keywords", [])
+    authors = "".join(found.get("authors", ())).split(" and ")
+    if all(name.count(",") == 1 for name in authors):  # as Rayyan writes them
+        found["authors"] = authors
     return found
 
 

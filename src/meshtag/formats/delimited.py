@@ -18,12 +18,15 @@ from meshtag.formats.rows import (
     best_header,
     is_record,
     is_sideways,
+    is_units,
     names_in,
     table_of,
 )
 from meshtag.formats.source import Options, Source
 
 _DELIMITERS = ",\t;|"
+_QUOTED = re.compile(r'(?<![^,\t;|\n])"(?:[^"]|"")*+"(?![^,\t;|\n])')
+_BREAK = "\ufeff"  # stands for a line break in a cell, as no text from a source has one
 _FORMULA = re.compile(r"'*[\t\r]|'*\s*[=+\-@]")
 _NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 
@@ -35,6 +38,12 @@ def _split(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
+def _top_rows(text: str) -> list[str]:
+    """The first rows. A column's name may have line breaks."""
+    joined = _QUOTED.sub(lambda cell: cell[0].replace("\n", _BREAK), text)
+    return joined.split("\n", HEADER_SEARCH)[:HEADER_SEARCH]
+
+
 def _header(lines: list[str], options: Options) -> tuple[int, int, str]:
     """The fit, position and delimiter of the line that serves best as the header."""
     found = [(*best_header([_split(line, d) for line in lines], options), d) for d in _DELIMITERS]
@@ -43,7 +52,7 @@ def _header(lines: list[str], options: Options) -> tuple[int, int, str]:
 
 def has_header(head: str, options: Options) -> bool:
     """Whether this text has column names. One known word alone may as well begin a plain text."""
-    lines = head.split("\n", HEADER_SEARCH)[:HEADER_SEARCH]
+    lines = _top_rows(head)
     fit, place, delimiter = _header(lines, options)
     spaced = f"{delimiter} " in lines[place]
     if fit > 1:
@@ -87,7 +96,8 @@ class _Rows:
             reader = csv.reader(self._feed(), delimiter=self.delimiter, skipinitialspace=True, strict=True)
             cells = next(reader, [])
             if len(self.taken) <= 1:
-                return cells
+                has_lost_tabs = self.delimiter == "\t" and 0 < len(cells) < self.width
+                return None if has_lost_tabs and self._is_whole_row(self.taken[0][1]) else cells
             # Two stray quotes can pair up around whole rows.
             inner = [text for _, text in self.taken[1:]]
             swallowed = self.width > 2 and all(
@@ -98,7 +108,8 @@ class _Rows:
         return None
 
     def _is_whole_row(self, line: str) -> bool:
-        return len(re.split(rf"{re.escape(self.delimiter)}(?! )", line)) == self.width
+        cells = line.split("\t") if self.delimiter == "\t" else re.split(f"[{self.delimiter}](?! )", line)
+        return len(cells) >= self.width and cells[self.width :] in ([], [""])  # some end each cell with one
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         while True:
@@ -131,19 +142,19 @@ def _unguarded(cell: str) -> str:
 def read(source: Source) -> Found:
     lines, options = source.lines(), source.options
     top = list(islice(lines, HEADER_SEARCH))
-    texts = [text[:100_000] for _, text in top]
+    texts = _top_rows("\n".join(text[:100_000] for _, text in top))
     fit, place, delimiter = _header(texts, options)
     if not fit:
         rows = [_split(text, delimiter) for delimiter in _DELIMITERS for text in texts[:5]]
         names = max(rows, key=lambda row: sum(0 < len(cell) <= 40 for cell in row), default=[])
-        raise source.error(mismatch(names, options), 1)
+        raise source.error(mismatch([name.replace(_BREAK, " ") for name in names], options), 1)
     if fit < 3 and is_sideways([_split(text, delimiter) for text in texts]):
         raise source.error(SIDEWAYS)
-    columns = names_in([_unguarded(name) for name in _split(texts[place], delimiter)])
+    columns = names_in([_unguarded(name.replace(_BREAK, "\n")) for name in _split(texts[place], delimiter)])
     layout, width = layout_of(columns, options), len(columns)
     body = _Rows(source, lines, delimiter, width)
-    body.ahead.extend(top[place + 1 :])
-    for number, cells in body:
+    body.ahead.extend(top[sum(1 + text.count(_BREAK) for text in texts[: place + 1]) :])
+    for position, (number, cells) in enumerate(body):
         if width == 1 and len(cells) > 1:  # a list of titles needs no quotes
             cells = [body.taken[0][1]]
         if not is_record(cells, columns):
@@ -155,7 +166,8 @@ def read(source: Source) -> Found:
             raise source.truncated(number)
         else:
             padded = [*map(_unguarded, cells[:width]), *[""] * (width - len(cells))]
-            yield number, row_citation(columns, padded, layout)
+            if position or not is_units(padded, layout):
+                yield number, row_citation(columns, padded, layout)
 
 
 def fields(original: Original) -> Fields:

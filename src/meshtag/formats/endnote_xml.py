@@ -36,5 +36,5 @@ def fields(original: Original) -> Fields:
 
 
 def read(source: Source) -> Found:
-    for line, text, record in records(source, "record"):
+    for line, text, record in records(source, "record", typed=True):
         yield line, citation_of(_fields(record), Original("endnote-xml", text))

@@ -1,4 +1,4 @@
-"""MEDLINE text, which PubMed calls "PubMed format" and saves as .nbib or .txt."""
+"""MEDLINE text, which PubMed calls "PubMed format" and saves as .nbib or .txt; and Ovid's kind of it."""
 
 import re
 import textwrap
@@ -14,10 +14,12 @@ from meshtag.formats.tagged import Entry, entries_of, insert, lines_of, present
 
 _TAG = re.compile(r"(?=[A-Z0-9 ]{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)| {0,3}(PMID) ?- ?|(TI|AB|MH) - ")
 _STORED = re.compile(r"\n([A-Z][A-Z0-9]{1,3}) *- ")
+_COUNTER = re.compile(r"<\d+\.? ?>\s*")  # Ovid numbers its records
 _INDENT = " " * 6
 _ROLES = {
     "pmid": "PMID UI",
-    "accession": "OID PMID",
+    "doi": "DO",
+    "accession": "OID PMID UI AN",
     "title": "TI BTI TT",
     "abstract": "AB OAB",
     "journal": "TA JT",
@@ -31,12 +33,15 @@ _ROLES = {
     "mesh": "MH",
     "types": "PT",
 }
+# In Ovid's other databases UI is not a PMID, and MH holds another thesaurus.
+_OTHER_ROLES = _ROLES | {"pmid": "PMID PM", "keywords": "MH", "mesh": ""}
 
 
 def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
     """Each record's first line number and lines.
 
-    A record ends where its PMID or title comes again, so a stray empty line does not split it.
+    A record ends where its PMID or title comes again, or its first tag after an empty line. So a stray
+    empty line does not split it.
     """
     lines: list[str] = []
     notes: list[str] = []  # untagged text after an empty line: the record's own only if the record goes on
@@ -50,7 +55,8 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
             tag = found[found.lastindex or 1]
             if after_gap:
                 gap, gap_line = len(lines), number
-            if tag in seen and (tag != "TI" or gap > seen[tag]):
+            reopens = after_gap and "TI" in seen and lines[0].startswith(f"{tag:<4}-")
+            if reopens or (tag in seen and (tag != "TI" or gap > seen[tag])):
                 end, next_start = (gap, gap_line) if tag == "TI" else (len(lines), number)
                 yield start, lines[:end]
                 lines, notes, start, size, gap = lines[end:], [], next_start, 0, 0
@@ -60,7 +66,7 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
                 seen[tag] = len(lines)
             lines.append(f"{tag:<4}- {line[found.end() :]}")
             start, notes, after_gap = start or number, [], False
-        elif not line.strip():
+        elif not line.strip() or _COUNTER.fullmatch(line):
             after_gap = True
         elif lines:
             indented = line if line.startswith(_INDENT) else _INDENT + line.lstrip()
@@ -71,8 +77,10 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 def fields(original: Original) -> Fields:
     entries = [(tag, " ".join(value.split())) for tag, value in entries_of(original.text, _STORED)]
-    found = by_role(entries, _ROLES)
-    found["doi"] = [value for tag, value in entries if tag in ("LID", "AID") and value.endswith("[doi]")]
+    is_medline = all("medline" in value.lower() for tag, value in entries if tag == "DB")
+    found = by_role(entries, _ROLES if is_medline else _OTHER_ROLES)
+    found["pmid"] = [value.partition(" [")[0] for value in found["pmid"]]  # Ovid adds a link
+    found["doi"] += [value for tag, value in entries if tag in ("LID", "AID") and value.endswith("[doi]")]
     found["issn"] = [value.split()[0] for value in found["issn"]]
     found["abstract"] = found["abstract"][: None if "\nAB  - " in original.text else 1]
     return found

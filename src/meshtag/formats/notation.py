@@ -56,7 +56,7 @@ def _parse(text: str) -> AssignedHeading:
         name, _, listed = _OVID_QUALIFIER.sub("[", text)[:-1].partition("[")
         parts = listed.split(",")
     else:
-        name, *parts = text.split("/")
+        name, *parts = text.replace(" -- ", "/").split("/")  # the dashes are ProQuest's
     aspects = tuple(
         AssignedQualifier(part.strip("* ").lower().replace(" and ", " & "), "*" in part)
         for part in parts
@@ -88,9 +88,14 @@ def parse_headings(texts: Iterable[str], *, complete: bool = False) -> tuple[Ass
     return tuple(AssignedHeading(*key) for key in found)
 
 
+def is_emtree(terms: Iterable[str]) -> bool:
+    """Whether Embase's commonest terms are among these, as it spells them."""
+    return any(term.strip("* ") in _EMTREE_SIGNS for term in terms)
+
+
 def headings_in_keywords(keywords: list[str], provider: str) -> tuple[AssignedHeading, ...]:
     """A keyword field's headings, if it shows that it holds MeSH and not Emtree or authors' words."""
-    if "embase" in provider.lower() or any(word.strip("* ").lower() in _EMTREE_SIGNS for word in keywords):
+    if "embase" in provider.lower() or is_emtree(map(str.lower, keywords)):
         return ()
     # Every descriptor's name has a capital; reference managers put authors' keywords among them.
     headings = parse_headings(word for word in keywords if word != word.lower())

@@ -19,9 +19,9 @@ _XML = {
 }
 _TAGGED = {
     "ris": r"^[ \t]*TY {1,2}-[ \t]*\w",
-    "medline": r"^[ \t]*PMID ?-|^UI  - ",
+    "medline": r"^[ \t]*PMID ?-|^UI  - |^VN  - Ovid",
     "wos": r"^FN .*\nVR |^PT [A-Z] *\n[A-Z][A-Z0-9] ",
-    "bibtex": r"^[ \t]*@(?:[A-Za-z]+[ \t]*[{(]\s*[^\s,={}]*\s*[,=])",
+    "bibtex": r"^[ \t]*@(?:[A-Za-z]+[ \t]*[{(]\s*+[^\n,={}]*+\s*[,=])",
     "jsonl": r'^\{ ?".*\}[ \t]*$',  # below a damaged first line
     "oclc": r"^(?:[^\t\n]*\t)*\[(?:title|abstract):",
 }
@@ -29,6 +29,10 @@ _UNREAD_TEXT = {
     r"^%0 \w": "EndNote's tagged text",
     r"^RT [A-Z].*\n[A-Z][A-Z0-9] ": "RefWorks' tagged text",
     r"^PMID: \d+(?s:.*)^PMID: \d+|\A1: .*\n(?s:.*)^2: ": "PubMed's Abstract or Summary text",
+    r"^<\d+\.? ?>\s*\n[A-Z][A-Za-z ]+\n  ": "Ovid's text with long labels",
+    r"^Record #\d+ of \d+\s*\nID: ": "the Cochrane Library's plain text",
+    r"\AScopus\s+EXPORT DATE:": "Scopus's plain text",
+    r"^ProQuest document ID: ": "ProQuest's plain text",
 }
 _TEXT_AND_SUBJECTS = r'(?:[^\t\n]*\n){0,5}[^\t\n]*\t[" ]*(?:(?:<?https?://\S++|D\d{6,9}+) *)+(?:["\t\n]|\Z)'
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
@@ -100,7 +104,9 @@ def _loose(source: Source, head: str) -> str:
     for sign, label in _UNREAD_TEXT.items():
         if re.search(sign, head, re.MULTILINE):
             raise source.error(f"is {label}, which meshtag does not read; export RIS or PubMed format")
-    if re.match(r"[A-Z][A-Z0-9]  - ", head):
+    if re.fullmatch(r"(?:\d{1,9}+[\s,;]++)+\d*", head) and len(head.split()) > 1:
+        raise source.error("holds only numbers; if they are PMIDs, fetch their records with index --pmid")
+    if re.match(r"[A-Z][A-Z0-9]  - |OWN - |PMC - ", head):
         return "ris" if re.search(r"^ER  -", head, re.MULTILINE) else "medline"
     if has_rows(head):
         return "csv"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from meshtag.citation import Citation
+from meshtag.formats.cleaning import labelled_pmids
 from meshtag.formats.details import details_of
 from meshtag.formats.notation import MARK, is_ours, marked, new_headings, provenance, spell
 from meshtag.formats.record import Fields, Found, Original, Results, by_role, citation_of, original_in
@@ -15,7 +16,7 @@ _STRICT = re.compile(r"([A-Z][A-Z0-9]{1,3})  - ?")
 _LOOSE = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,3})[ \t]+-(?:[ \t]|$)")  # only for records whose TY is so
 _EDGE = re.compile(r"[ \t]*(?:(TY)[ \t]{1,2}-[ \t]*(?=\w*[ \t]*$)|(TY)  - ?|(ER)(?:[ \t]+-[ \t]*$|  -))")
 _STORED = re.compile(r"\n([A-Z][A-Z0-9]{1,3})  - ")
-_LABELLED_PMID = re.compile(r"^\s*(?:PMID|PUBMED):? ?(\d+)", re.MULTILINE)
+_OVID_LINK = re.compile(r"ovid\S*[?&]D=(?:(em)|med|mes|prem|pmnm)\S*&AN=(\d+)")
 _ROLES = {
     "doi": "DO DI DOI L3",
     "accession": "AN ID U2",
@@ -35,7 +36,13 @@ _ROLES = {
     "types": "PT M3",
 }
 # Where each vendor keeps the PMID. Elsewhere these tags hold other numbers.
-_PMID_TAGS = {"embase": "C5", "scopus": "C2", "ovid medline": "ID AN", "nlm": "AN", "pubmed": "AN"}
+_PMID_TAGS = {
+    "pubmed central|embase.*nlm|nlm.*embase": "",
+    "embase": "C5",
+    "scopus": "C2",
+    "ovid medline": "AN ID",
+    r"nlm|pubmed|medline|\b(?:cmedm|mdc|mnh)\b": "AN",  # the codes are EBSCO's
+}
 
 
 def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -75,11 +82,14 @@ def fields(original: Original) -> Fields:
     provider = " ".join(value for tag, value in entries if tag in ("DB", "DP"))
     if "embase.com" in " ".join(found["url"]):
         provider = "Embase"
-    tags = next((tags for name, tags in _PMID_TAGS.items() if name in provider.lower()), "")
-    if "pubmed central" in provider.lower() or ("embase" in provider.lower() and "NLM" in provider):
-        tags = ""
-    labelled = _LABELLED_PMID.findall("\n".join(v for tag, v in entries if tag in ("AN", "C2", "C3", "N1")))
-    found["pmid"] = by_role(entries, {"pmid": f"PMID PM {tags}"})["pmid"] + labelled
+    found["pmid"] = []
+    # Ovid may name the database only in its link, and a reference manager puts its own number in ID.
+    if link := _OVID_LINK.search(" ".join(value for tag, value in entries if tag in ("L2", "UR"))):
+        provider, found["pmid"] = ("Embase", []) if link[1] else ("Ovid MEDLINE", [link[2]])
+    tags = next((tags for sign, tags in _PMID_TAGS.items() if re.search(sign, provider.lower())), "")
+    numbers = by_role(entries, {"pmid": f"PMID PM {tags}"})["pmid"]
+    found["pmid"] += [number.rpartition(";")[2] for number in numbers]  # ProQuest's own comes first
+    found["pmid"] += labelled_pmids("\n".join(v for tag, v in entries if tag in ("AN", "C2", "C3", "N1")))
     found["provider"] = [provider]
     found["mesh"] = [" ".join(value.split()) for value in found["mesh"]]
     found["types"] = [value for value in found["types"] if not value.strip().startswith(("10.", "http"))]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import msgspec
 
 from meshtag.citation import Citation, Headings
-from meshtag.formats.columns import cell_text, fit, layout_of
+from meshtag.formats.columns import TEXT_ROLES, Layout, cell_text, fit, layout_of, row_fields
 from meshtag.formats.details import details_of
 from meshtag.formats.notation import spell
 from meshtag.formats.record import Cell, Results, original_in
@@ -16,6 +16,7 @@ from meshtag.formats.source import Options
 
 HEADER_SEARCH = 40  # rows
 _NUMBER = re.compile(r"[-+\d.,e\s]+")
+_UNIT = re.compile(r"[^\d\s]{0,6}|\(.*\)|\[.*\]")
 OUR_COLUMNS = (
     "meshtag_headings",
     "meshtag_uis",
@@ -37,11 +38,18 @@ def best_header(rows: Sequence[Sequence[Cell]], options: Options) -> tuple[int, 
 
 
 def is_record(row: Sequence[Cell], columns: tuple[str, ...]) -> bool:
-    """False for an empty row, a row of totals, and the header again where two files were joined."""
+    """False for an empty row, a comment, a row of totals, and the header again where files were joined."""
     cells = names_in(row)
     label, *rest = [cell for cell in cells if cell] or [""]
     is_total = label.lower().rstrip("s:") in ("total", "grand total") and all(map(_NUMBER.fullmatch, rest))
-    return bool(label) and not is_total and cells != columns
+    is_comment = len(columns) > 1 and not rest and cells[:1] == (label,) and label.startswith("# ")
+    return bool(label) and not is_total and not is_comment and cells != columns
+
+
+def is_units(row: Sequence[Cell], layout: Layout) -> bool:
+    """Whether the first row holds no text, and only such things as `(years)`, `kg` and `-`."""
+    has_text = any(row_fields(row, layout).get(role) for role in TEXT_ROLES)
+    return not has_text and all(map(_UNIT.fullmatch, names_in(row)))
 
 
 def is_sideways(rows: Sequence[Sequence[Cell]]) -> bool:

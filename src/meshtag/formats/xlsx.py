@@ -28,6 +28,7 @@ from meshtag.formats.rows import (
     best_header,
     is_record,
     is_sideways,
+    is_units,
     names_in,
     table_of,
 )
@@ -110,10 +111,10 @@ def read(source: Source) -> Found:
                 raise source.error(SIDEWAYS)
             columns = names_in(top[place][1])
             layout = layout_of(columns, options)
-            for number, cells in chain(top[place + 1 :], rows):
+            for position, (number, cells) in enumerate(chain(top[place + 1 :], rows)):
                 unnamed = ("",) * (len(cells) - len(columns))
                 padded = cells + [None] * (len(columns) - len(cells))
-                if is_record(padded, columns):
+                if is_record(padded, columns) and (position or not is_units(padded, layout)):
                     yield number, row_citation(columns + unnamed, padded, layout)
 
 

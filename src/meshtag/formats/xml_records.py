@@ -13,6 +13,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from meshtag.formats import limits
+from meshtag.formats.cleaning import printable
 from meshtag.formats.source import CHUNK, Source
 
 Element: TypeAlias = etree._Element
@@ -20,6 +21,7 @@ Element: TypeAlias = etree._Element
 _ROOT = re.compile(r"<!--.*?-->|<!DOCTYPE[^>\[]*\[.*?\]\s*>|<([A-Za-z][\w:.-]*)[^<>]*?(/?)>", re.DOTALL)
 _PREFIX = re.compile(r"""\s(xmlns:[\w.-]+)=(?:"[^"]*"|'[^']*')""")
 _NAMED = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
+_CONTROL = re.compile(r"&#(?:x0*([0-8BCEFbcef]|1[0-9A-Fa-f])|0*([0-8]|1[124-9]|2\d|3[01]));")
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True)  # lxml locks it while a thread uses it
 _CLOSERS = {"<!--": "-->", "<![CDATA[": "]]>"}
 _BLOCKS = frozenset({"p", "title", "label", "sec", "list-item", "td", "th", "term", "def", "break", "br"})
@@ -76,9 +78,16 @@ def _as_numbers(entity: re.Match[str]) -> str:
     return "".join(f"&#{ord(character)};" for character in html5.get(entity[1], "")) or entity[0]
 
 
-def records(source: Source, names: str) -> Iterator[tuple[int, str, Element]]:
-    """The line, text and tree of each well-formed element with one of these `|`-separated names."""
+def records(source: Source, names: str, *, typed: bool = False) -> Iterator[tuple[int, str, Element]]:
+    """The line, text and tree of each well-formed element with one of these `|`-separated names.
+
+    Text that people `typed` or pasted may hold control characters, which XML forbids.
+    """
     for line, text in _cut(source, names):
+        if typed:
+            text = printable(
+                _CONTROL.sub(lambda code: chr(int(code[1], 16) if code[1] else int(code[2])), text)
+            )
         if "&" in text:  # publishers' DTDs define HTML's character names
             text = _NAMED.sub(_as_numbers, text)
         try:
@@ -101,10 +110,15 @@ def text_of(element: Element | None) -> str:
     parts = [element.text or ""]
     for child in element:
         name = child.tag.rpartition("}")[2] if isinstance(child.tag, str) else "annotation"
-        if name not in _HIDDEN and not (name == "tex-math" and len(element) > 1):
+        is_note = (name, element.tag) == ("fn", "article-title") or (
+            name == "xref" and child.get("ref-type") == "fn"
+        )
+        if name not in _HIDDEN and not is_note and not (name == "tex-math" and len(element) > 1):
             inner = text_of(child)
             if name == "title" and inner.strip()[-1:].isalnum():  # a section's label, as MEDLINE has it
                 inner = f"{inner.strip()}:"
+            elif name == "xref" and not parts[-1].endswith(("(", "[")):  # or its number would join a word
+                inner = f" {inner}"
             parts.append(f" {inner} " if name in _BLOCKS or name == "mtext" else inner)
         parts.append(child.tail or "")
     return "".join(parts)
