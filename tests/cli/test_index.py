@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from meshtag.cli.index_input import DASH
+from meshtag.cli.index_output import protect_inputs
+from meshtag.errors import UsageError
 from meshtag.indexer import Indexer
 from tests import toy
 from tests.formats.examples import FILES, TITLE, parsed
@@ -162,3 +165,19 @@ def test_a_query_from_seeds(index):
     assert '"Asthma"[mh]' in result.stdout
     assert not any(name in result.stdout for name in ("Budesonide", "Child", "Humans"))
     assert index("--query", "--text", "zzz").exit_code == 1
+
+
+def test_output_redirected_into_an_input_folder_is_not_read_back(export, tmp_path, monkeypatch):
+    with (tmp_path / "z.ris").open("w") as redirected, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", redirected)
+        with pytest.raises(UsageError, match=r"would overwrite the input .*z\.ris"):
+            protect_inputs(DASH, [tmp_path])
+
+
+def test_a_failure_to_load_the_model_is_not_blamed_on_the_output(index, export, tmp_path, monkeypatch):
+    def denied(*arguments, **options):
+        raise PermissionError(13, "Permission denied", "weights")
+
+    monkeypatch.setattr(Indexer, "load", denied)
+    result = index(export, "-o", tmp_path / "out.ris")
+    assert (result.exit_code, result.stderr) == (1, "meshtag: weights: Permission denied\n")

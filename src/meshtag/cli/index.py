@@ -122,8 +122,8 @@ def command(
 
     from meshtag.indexer import Indexer
 
+    indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
     with destination(output) as stream:
-        indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
         results = indexer.index(
             citations,
             limit=limit,

@@ -15,6 +15,7 @@ from meshtag.cli.index_input import DASH
 from meshtag.errors import OutputError, UsageError
 from meshtag.files import writing
 from meshtag.formats import output_file, output_format
+from meshtag.formats.reading import files_in
 from meshtag.progress import Progress
 
 if TYPE_CHECKING:
@@ -35,13 +36,10 @@ def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
     with suppress(OSError):  # an output that does not exist yet, or a stream that is no file
         target = os.fstat(sys.stdout.fileno()) if output == DASH else output.stat()
         for path in filter(None, inputs):
-            if path != DASH and path.is_dir():
-                same = output != DASH and output.resolve().is_relative_to(path.resolve())
-            else:
-                same = _is_file(path, target)
-            if same:
-                name = "on standard input" if path == DASH else path
-                raise UsageError(f"the output would overwrite the input {name}; choose another name")
+            for file in files_in(path) if path != DASH and path.is_dir() else [path]:
+                if _is_file(file, target):
+                    name = "on standard input" if file == DASH else file
+                    raise UsageError(f"the output would overwrite the input {name}; choose another name")
 
 
 def _is_file(path: Path, other: os.stat_result) -> bool:
