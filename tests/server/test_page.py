@@ -168,6 +168,7 @@ def test_a_dropped_file_that_is_refused_can_be_read_again_and_deleted(tabs, api)
         }"""
     )
     expect(page.get_by_role("alert")).to_contain_text("Rubrik")
+    expect(page.get_by_text("name yours with “Title column” or “Abstract column”")).to_be_visible()
     page.get_by_label("Title column").fill("Rubrik")
     button(page, "Read it again").click()
     expect(page.locator("#title")).to_have_text("Malaria")

@@ -165,3 +165,14 @@ def test_a_deleted_files_ids_are_never_used_again(api):
     refusal(api.save(record, accept("Asthma")), 404)
     refusal(api.get(RECORDS, params={"file": file}), 404)
     refusal(api.delete(f"{FILES}/{file}"), 404)
+
+
+def test_a_file_wrapped_in_a_form_is_refused(api):
+    reply = api.post("/api/reviews/files", files={"file": ("list.csv", b"title\nAsthma\n")})
+    assert (reply.status_code, api.files()) == (415, [])
+
+
+def test_a_file_with_no_readable_record_says_why(api):
+    reply = api.post("/api/reviews/files", content=b"@misc{b,title={Two,\n}\n")
+    assert (reply.status_code, api.files()) == (400, [])
+    assert "line 1: bad BibTeX" in reply.json()["detail"]

@@ -7,13 +7,13 @@ from pathlib import PurePath
 from typing import Annotated, BinaryIO, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from meshtag.citation import Citation
-from meshtag.errors import UsageError, unknown
+from meshtag.errors import InputError, UsageError, unknown
 from meshtag.formats import INPUTS, read
 from meshtag.server import exports
 from meshtag.server.certainty import candidates, certainty
@@ -54,6 +54,8 @@ async def add_file(
     reading: Annotated[Reading, Query()], request: Request, response: Response, services: Services
 ) -> File:
     """The body is the file itself. One that was sent before is found again, with its decisions (200)."""
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise HTTPException(415, "send the file itself as the body, as curl --data-binary does, not a form")
     store = services.store
     digest = hashlib.sha256(reading.model_dump_json(exclude={"name"}, exclude_none=True).encode())
     with tempfile.TemporaryFile() as copy:
@@ -72,16 +74,13 @@ async def add_file(
 
 def _add(store: Store, stream: BinaryIO, reading: Reading, digest: str) -> int:
     problems: list[str] = []
-
-    def citations() -> Iterator[Citation]:
-        empty = True
-        for citation in read(stream, **reading.model_dump(), on_error=lambda e: problems.append(str(e))):
-            empty = False
-            yield citation
-        if empty:
-            raise UsageError(problems[0] if problems else f"{reading.name}: it holds no records")
-
-    return store.add_file(reading.name, digest, citations(), problems)
+    citations = read(stream, **reading.model_dump(), on_error=lambda error: problems.append(str(error)))
+    try:
+        return store.add_file(reading.name, digest, citations, problems)
+    except InputError as error:
+        if problems:  # they may be why the file has no readable record
+            raise UsageError(f"{error} ({problems[0]})") from error
+        raise
 
 
 @router.delete("/files/{file_id}", status_code=204)

@@ -106,6 +106,11 @@ function showProgress(text, fraction) {
   else bar.value = fraction;
 }
 
+/** A reader's message names options of the command, which are fields here. */
+const inFields = (message) =>
+  message.replace(/--(?:input-)?(format|encoding|\w+-column)\b/g, (_, name) => fieldName(name));
+const fieldName = (name) => `“${name[0].toUpperCase()}${name.slice(1).replace("-", " ")}”`;
+
 async function upload(file) {
   const query = { name: file.name, ...Object.fromEntries(new FormData($("reading-options"))) };
   const onprogress = (sent) =>
@@ -122,7 +127,9 @@ async function upload(file) {
     }
     return added.id;
   } catch (failure) {
-    const cause = failure.status ? failure.message : "the server does not answer, or this is a folder and not a file";
+    const cause = failure.status
+      ? inFields(failure.message)
+      : "the server does not answer, or this is a folder and not a file";
     notify(`file ${file.name}`, sentence(cause.startsWith(file.name) ? cause : `${file.name}: ${cause}`));
     if (failure.status === 400) [refused, $("reading").open] = [file, true];
     return null;
