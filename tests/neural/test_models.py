@@ -8,12 +8,14 @@ from scipy.sparse import vstack
 
 from meshtag.citation import AssignedHeading, Citation
 from meshtag.corpus.labelled import label_matrix
-from meshtag.errors import UsageError
+from meshtag.errors import MeshtagError, UsageError
 from meshtag.models.methods import method_class
+from meshtag.models.storage import StoredModel
 from meshtag.neural.objective import frequency_weights
 from meshtag.neural.records import stream
 from meshtag.progress import Progress
 from meshtag.text import Batch
+from meshtag.training import train
 from tests import toy
 from tests.neural import small
 
@@ -33,7 +35,7 @@ NETWORKS = [
 @pytest.mark.parametrize(("method", "changes"), NETWORKS)
 def test_overfits_50_records_and_survives_save_and_load(tmp_path, method, changes):
     task = small.task(tmp_path / "workspace")
-    changes = changes | {"epochs": 25 if method == "hgcn4mesh" else 40, "dropout": 0, "stop_words": False}
+    changes = changes | {"epochs": 25, "dropout": 0, "stop_words": False}
     model = small.trained(method, task, **changes)
     wrong = (model.scores(Batch(task.corpus)) > 0.5) != (label_matrix(task.corpus, toy.VOCABULARY) > 0)
     assert wrong.nnz <= 2
@@ -132,3 +134,21 @@ def test_cuda_is_refused_without_a_gpu_but_a_model_from_one_loads(tmp_path, monk
     small.trained("textcnn", task).save(tmp_path)
     loaded = method_class("textcnn").load(tmp_path, toy.VOCABULARY, small.options("textcnn", device="cuda"))
     assert loaded.scores(Batch(ODD)).nnz
+
+
+def test_a_network_that_cannot_be_allocated_is_reported(tmp_path):
+    with pytest.raises(MeshtagError, match="out of memory; lower"):
+        small.trained("xml-cnn", small.task(tmp_path), bottleneck=10**15)
+
+
+def test_a_network_can_be_a_member_of_the_stack(tmp_path):
+    settings = {f"textcnn.{name}": value for name, value in small.settings("textcnn", epochs=6).items()}
+    settings["members"] = "dictionary,textcnn"
+    train(
+        "stack", toy.citations(200), toy.citations(40, 1), toy.VOCABULARY, tmp_path / "m", settings=settings
+    )
+    unseen = toy.citations(40, seed=2)
+    scores = StoredModel.load(tmp_path / "m").model.scores(Batch(unseen)).toarray()
+    gold = label_matrix(unseen, toy.VOCABULARY).toarray()
+    female = toy.VOCABULARY.resolve("Female")  # in no text, so the dictionary cannot find it
+    assert scores[gold[:, female] > 0, female].mean() > 2 * scores[gold[:, female] == 0, female].mean()

@@ -55,7 +55,7 @@ class Convolution(nn.Module):
         records, places = text.words.shape
         overhang = max(self.widths) - 1
         padded = nn.functional.pad(text.words, (0, overhang), value=PADDING)
-        distinct, inverse = padded.unique(return_inverse=True)
+        distinct, inverse = torch.unique(padded, return_inverse=True)
         vectors = embedding(distinct).expand(len(self.taps), -1, -1)
         products = iter(torch.bmm(vectors, self.taps).unbind())  # each: distinct words x filters
         shifted = [inverse[:, shift : shift + places].flatten() for shift in range(overhang + 1)]

@@ -55,7 +55,9 @@ class Corpus:
 
     @cached_property
     def space(self) -> Space:
-        return Space.learn(self.task, SpaceOptions(dimensions=max(self.options.dimensions, SPACE_DIMENSIONS)))
+        dimensions = max(self.options.dimensions, SPACE_DIMENSIONS)
+        memory_gb = max(self.options.memory_gb or 0, SpaceOptions.memory_gb)
+        return Space.learn(self.task, SpaceOptions(dimensions=dimensions, memory_gb=memory_gb))
 
     def frequencies(self, outputs: csr_array) -> Array:
         """The number of training records that turn each output on. `outputs` is labels x outputs."""

@@ -82,7 +82,7 @@ class HgcnNetwork(Network):
         if self.options.attention == "none":
             return mean_state(fields) @ weights.T + self.bias
         # Each chunk is computed again in the backward pass, so that only one is in memory at a time.
-        chunks = zip(vectors.split(self.options.chunk), weights.split(self.options.chunk), strict=True)
+        chunks = zip(*(torch.split(table, self.options.chunk) for table in (vectors, weights)), strict=True)
         parts = [
             checkpoint(attend, fields, *chunk, use_reentrant=False)
             if self.training

@@ -21,7 +21,7 @@ def _budget(options: NetworkOptions, device: torch.device) -> float:
         return options.memory_gb * GIGABYTE
     if device.type == "cuda":
         return torch.cuda.mem_get_info(device)[0]
-    return psutil.virtual_memory().available
+    return float(psutil.virtual_memory().available)
 
 
 def _refusal(what: str, needed: float, budget: float, remedy: str) -> UsageError:

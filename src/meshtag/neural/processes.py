@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, distributed, nn
 
 from meshtag.arrays import Array
-from meshtag.errors import UsageError
+from meshtag.errors import MeshtagError, UsageError
 
 _LONGEST_WAIT = timedelta(hours=12)  # the others wait while the first process encodes the corpus
 
@@ -94,6 +94,11 @@ def training_process(device_name: str, threads: int) -> Iterator[Process]:
                 if grouped
                 else Process(device)
             )
+    except RuntimeError as error:
+        # Only a GPU's allocator has an error class of its own.
+        if isinstance(error, torch.cuda.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
+            raise MeshtagError("out of memory; lower batch_size, max_words or the network's sizes") from error
+        raise
     finally:
         torch.set_num_threads(threads_before)
         if joins:

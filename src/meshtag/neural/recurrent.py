@@ -24,11 +24,8 @@ class _Recurrence(torch.autograd.Function):
         new = torch.empty_like(states[1:])
         transposed, bias = weight.mT.contiguous(), bias[:, None]
         steps = zip(
-            *(part.unbind(1) for part in inputs.split(2 * size, dim=3)),
-            *(
-                part.unbind()
-                for part in (recurrent, recurrent[..., : 2 * size], *recurrent.split(size, dim=3))
-            ),
+            *(part.unbind(1) for part in torch.split(inputs, 2 * size, dim=3)),
+            *(part.unbind() for part in (recurrent, recurrent[..., : 2 * size], *recurrent.chunk(3, dim=3))),
             *(part.unbind() for part in (new, states[:-1], states[1:])),
             strict=True,
         )

@@ -43,9 +43,8 @@ def draw(proposed: Tensor, targets: Tensor, negatives: int, *, at_random: bool) 
     """
     size = negatives + int(targets.sum(dim=1).max())
     if size >= proposed.shape[1]:
-        return torch.arange(proposed.shape[1], device=proposed.device).expand_as(proposed), torch.ones_like(
-            proposed
-        )
+        everything = torch.arange(proposed.shape[1], device=proposed.device)
+        return everything.expand_as(proposed), torch.ones_like(proposed)
     chances = proposed.sigmoid().clamp_(min=1e-8).masked_fill_(targets > 0, torch.inf)
     priorities = chances / (1 - torch.rand_like(chances)) if at_random else chances
     first = priorities.topk(size + 1)

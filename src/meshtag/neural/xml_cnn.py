@@ -23,8 +23,11 @@ class XmlCnnNetwork(FlatNetwork):
         self.output = nn.Linear(options.bottleneck, headings)
 
     def features(self, texts: Sequence[Text]) -> Tensor:
-        pooled = self.dropout(self.convolution(texts[0], self.embedding))
-        hidden: Tensor = self.dropout(self.bottleneck(pooled).relu())  # records x bottleneck
+        pooled = self.convolution(texts[0], self.embedding)
+        # Maxima are all positive, so Adam would move a unit's weights together until it answers the same
+        # for every record. Centred inputs and tanh keep the units in use; rectified ones nearly all die.
+        centred = pooled - pooled.mean(dim=1, keepdim=True)
+        hidden: Tensor = self.dropout(self.bottleneck(self.dropout(centred)).tanh())  # records x bottleneck
         return hidden
 
 
