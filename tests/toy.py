@@ -72,7 +72,8 @@ def _citation(rng, pmid):
     title = f"{drug} treatment of {term} in {subject}" if drug else f"Prevalence of {term} in {subject}"
     abstract = (
         f"We {'review the literature on' if review else 'enrolled'} {subject} with {term}. "
-        f"The {' and '.join(rng.sample(signs.split(), 2))} were noted, with {' '.join(rng.sample(_FILLER, 4))}. "
+        f"The {' and '.join(rng.sample(signs.split(), 2))} were noted, "
+        f"with {' '.join(rng.sample(_FILLER, 4))}. "
         f"None had {rng.choice(list(_DISEASES.values()))[0]}."
     )
     aspect = AssignedQualifier("drug therapy" if drug else "epidemiology", major=True)

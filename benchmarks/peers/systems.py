@@ -47,9 +47,9 @@ class Peer:
                 *("--valid", self.data.split("valid"), "--jobs", self.jobs),
                 *("--descriptors", self.data.shared / "mesh/descriptors.jsonl.gz"),
             )
-            if self.quick and self.reduced:
+            if self.quick:
                 command += ["--trees", "1"]
-            elif self.quick and self.name == "annif":
+            if self.quick and self.name == "annif":
                 command += ["--borrow", str(replace(self, name="omikuji").trained())]
             announce(f"Training {folder}")
             subprocess.run(command, cwd=REPOSITORY, stdout=sys.stderr, check=True)
@@ -96,7 +96,7 @@ class Meshtag:
             announce(f"Training {folder}")
             path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
             subprocess.run(
-                ["bash", "recipes/bundled.sh", self.data.split("reduced"), folder],
+                ["bash", "recipes/bundled.sh", self.data.split("reduced"), folder, "--set", "accurate="],
                 cwd=REPOSITORY,
                 env={**os.environ, "PATH": path},
                 stdout=sys.stderr,

@@ -15,7 +15,7 @@ R = TypeVar("R")
 
 
 class _SingleThreadedBlas:
-    """Holds BLAS to one thread for as long as any batch is being scored; its own threads only get in the way."""
+    """Holds BLAS to one thread while any batch is being scored; its own threads only get in the way."""
 
     def __init__(self) -> None:
         self._controller = ThreadpoolController()
@@ -42,7 +42,10 @@ _BLAS = _SingleThreadedBlas()
 
 
 def map_in_order(function: Callable[[T], R], items: Iterable[T], jobs: int, ahead: int = 1) -> Iterator[R]:
-    """Like `map`, on `jobs` threads, with `ahead` more items waiting. If `items` fails, the results of the items before come first."""
+    """Like `map`, on `jobs` threads, with `ahead` more items waiting.
+
+    If `items` fails, the results of the items before come first.
+    """
 
     def call(item: T) -> R:
         with _BLAS.held():

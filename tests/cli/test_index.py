@@ -134,10 +134,18 @@ def test_the_output_never_overwrites_an_input(index, export, tmp_path, toy_model
         ["--query", "--format", "csv"],
         ["-o", "results.docx"],
         ["--encoding", "klingon"],
+        [""],
     ],
 )
 def test_a_wrong_call_exits_with_2(index, arguments):
     assert index(*arguments, input="Malaria").exit_code == 2
+
+
+def test_a_loop_of_links_is_named(index, export, tmp_path):
+    (tmp_path / "loop.csv").symlink_to(tmp_path / "loop.csv")
+    for arguments in ([tmp_path / "loop.csv"], [export, "-o", tmp_path / "loop.csv"]):
+        result = index(*arguments)
+        assert (result.exit_code, "loop.csv" in result.stderr) == (1, True)
 
 
 def test_ctrl_c_ends_quietly_and_leaves_no_file(index, export, tmp_path, monkeypatch):

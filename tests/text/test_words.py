@@ -21,6 +21,8 @@ from meshtag.text import words
         ("larvae", "larva"),
         ("diseases", "disease"),
         ("doses", "dose"),
+        ("Sjo\N{COMBINING DIAERESIS}gren", "Sjögren"),
+        ("hyper\N{SOFT HYPHEN}tension", "hypertension"),
     ],
 )
 def test_spellings_of_one_word_agree(one, other):

@@ -2,10 +2,27 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
-PATH = click.Path(path_type=Path, readable=False)
+from meshtag.errors import InputError
+
+
+class _Path(click.Path):
+    """Refuses the two paths that pathlib mishandles: it takes "" for ".", and cannot resolve a loop."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":
+            self.fail("the path is empty", param, ctx)
+        try:
+            Path(value).resolve()
+        except RuntimeError as error:
+            raise InputError(value, "its symbolic links form a loop") from error
+        return super().convert(value, param, ctx)
+
+
+PATH = _Path(path_type=Path, readable=False)
 
 
 def available_cores() -> int:

@@ -49,7 +49,7 @@ class Model(Protocol):
         """
 
     def save(self, folder: Path) -> None:
-        """Write the model's own files into an existing folder; the options and vocabulary are stored for it."""
+        """Write the model's own files into an existing folder. Options and vocabulary are stored for it."""
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: Any) -> Self: ...

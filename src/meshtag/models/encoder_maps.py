@@ -10,7 +10,8 @@ from meshtag.progress import Progress
 
 _BATCH = 256
 _RANDOM_NEGATIVES = 1000
-H = dict(lr=1e-3, bias=0.7)
+_RATE = 1e-3
+_POPULARITY = 0.7  # a descriptor's bias is this times the logarithm of its count
 
 
 def fit_maps(
@@ -32,7 +33,7 @@ def fit_maps(
     )
     counts = labels.sum(axis=0)
     drawn = 1 - np.exp(-counts / len(texts) * _BATCH - _RANDOM_NEGATIVES / len(counts))
-    offsets = torch.tensor(H["bias"] * np.log(counts + 0.3) - np.log(drawn), dtype=torch.float32)
+    offsets = torch.tensor(_POPULARITY * np.log(counts + 0.3) - np.log(drawn), dtype=torch.float32)
 
     def unit(vectors: Array, side: int) -> torch.Tensor:
         return torch.nn.functional.normalize(torch.from_numpy(vectors) @ maps[side, :-1] + maps[side, -1])
@@ -45,7 +46,7 @@ def fit_maps(
         columns = np.union1d(own.indices, rng.integers(len(counts), size=_RANDOM_NEGATIVES))
         logits = SHARPNESS * unit(texts[rows], 0) @ unit(definitions[columns], 1).T + offsets[columns]
         loss = torch.nn.functional.cross_entropy(logits, torch.from_numpy(own[:, columns].toarray()))
-        optimiser.param_groups[0]["lr"] = H["lr"] * (1 - step / len(batches))
+        optimiser.param_groups[0]["lr"] = _RATE * (1 - step / len(batches))
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimiser.step()

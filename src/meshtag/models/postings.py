@@ -34,7 +34,8 @@ class Postings:
 
     @cached_property
     def _lengths(self) -> Array:
-        return np.diff(self.steps.indptr)
+        lengths: Array = np.diff(self.steps.indptr)
+        return lengths
 
     def gathered(self, vectors: csr_array) -> csr_array:
         """`vectors @ self` with the terms of each sum left apart, which is cheap; `toarray` adds them."""

@@ -121,8 +121,10 @@ class Prepared:
         return self._first(np.lexsort((-self.years, -self.weights, ~self.chosen)), size)
 
     def varied(self, size: int) -> Self:
-        """Those chosen among `size` records of the whole corpus: typical ones first, then by preference recent
-        ones with an abstract, from small sources. The draw is fixed, so a smaller sample lies within a larger.
+        """Those chosen among `size` records of the whole corpus.
+
+        Typical ones come first, then by preference recent ones with an abstract, from small sources. The draw
+        is fixed, so a smaller sample lies within a larger.
         """
         merit = (
             self.weights**3

@@ -52,7 +52,7 @@ class Vectors:
 
 
 def coarse_steps(vectors: Array) -> tuple[Array, Array]:
-    """Each row as integers from -7 to 7, and the size of its step: the best for normally distributed numbers."""
+    """Each row as integers from -7 to 7, and the size of its step: the best for a normal distribution."""
     sizes = np.maximum(0.35 * np.sqrt(np.mean(vectors**2, axis=1)), 1e-12)
     return np.clip(np.round(vectors / sizes[:, None]), -7, 7).astype(np.int8), sizes
 

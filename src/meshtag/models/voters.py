@@ -32,7 +32,7 @@ class Voters:
         return len(self.pmids)
 
     def testify(self, nearest: csr_array, depth: int) -> Testimony:
-        """`nearest` has each record's similarity to its voters, nearest first. A score is a share of the vote."""
+        """Shares of the vote. `nearest` has each record's similarity to its voters, nearest first."""
         rows, voters, similarity = row_of_entries(nearest), nearest.indices, nearest.data
         records = nearest.shape[0]
         say = similarity**2 * self.weights[voters] + np.float32(1e-12)

@@ -29,7 +29,8 @@ _NUMBER = r"\d{1,3}(?:\.\d+)?(?![\d%]|\.\d)"
 _UNIT = r"(?:years?|yrs?|y|months?|mo|weeks?|wks?|days?)\b"
 _AMOUNT = (
     rf"(?P<low>{_NUMBER})(?:[\s-]*(?P<low_unit>{_UNIT}))?"
-    rf"(?:\s*\(?(?P<link>[-–—~]|to|and|±|\+/-|[,;]? ?sd[ =:]*)\s*(?P<high>{_NUMBER})[\s)-]*(?P<unit>{_UNIT})?)?"
+    rf"(?:\s*\(?(?P<link>[-–—~]|to|and|±|\+/-|[,;]? ?sd[ =:]*)"
+    rf"\s*(?P<high>{_NUMBER})[\s)-]*(?P<unit>{_UNIT})?)?"
 )
 _LEAD = (
     r"(?P<lead>(?:[\s:=,(\[<>≤≥+/±-]|(?:of|was|were|is|from|between|ranged?|ranging|groups?|mean|median|sd|at|"
@@ -40,7 +41,8 @@ _AFTER_CUE = re.compile(
     _LEAD + _AMOUNT + r"(?P<tail> (?:or|and) (?:older|over|above|more|younger|less|under))?"
 )
 _BEFORE_CUE = re.compile(
-    rf"(?P<lead>(?:over|above|under|below|younger than|[<>≤≥]) ?)?(?<![\d.]){_AMOUNT}(?P<tail> (?:or|and))?[\s-]*(?:of )?$"
+    rf"(?P<lead>(?:over|above|under|below|younger than|[<>≤≥]) ?)?(?<![\d.]){_AMOUNT}"
+    r"(?P<tail> (?:or|and))?[\s-]*(?:of )?$"
 )
 _RANGE = re.compile(r"[^.]{0,30}?range[d ,:=]*(?P<lead>from |of )?" + _AMOUNT + "(?P<tail>)")
 

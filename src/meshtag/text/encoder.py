@@ -3,9 +3,9 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +13,16 @@ from platformdirs import user_cache_path
 
 from meshtag.arrays import Array, batched
 from meshtag.errors import InputError, MeshtagError, needs_extra
+from meshtag.threads import map_in_order
 
 _TOKENIZER = "tokenizer.json"
+# A stack scores the very texts that its members were trained on in other folds.
+_TRAINING_TEXTS: dict[bytes, bytes] = {}
 
 
 @dataclass(frozen=True)
 class Source:
-    """An encoder's ONNX file, in a Hugging Face repository or a local folder, with `tokenizer.json` at its top."""
+    """An encoder's ONNX file, in a Hugging Face repository or a folder that has `tokenizer.json` too."""
 
     name: str
     file: str
@@ -86,8 +89,8 @@ class Encoder:
         self._tokenizer.no_truncation()
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
-    def encode(self, text: str, length: int) -> Array:
-        """Encode the first `length` tokens. One text a call: a quantised model's output depends on its batch."""
+    def _encode(self, text: str, length: int) -> bytes:
+        """Encode the first `length` tokens. One text a call, as a quantised model depends on its batch."""
         ids = self._tokenizer.encode(text[: 20 * length].encode(errors="replace").decode()).ids
         tokens = np.array([ids[:-1][: length - 1] + ids[-1:]], np.int64)
         given = {
@@ -96,37 +99,33 @@ class Encoder:
             "token_type_ids": np.zeros_like(tokens),
         }
         mean = self._session.run(None, {name: given[name] for name in self._inputs})[0][0].mean(axis=0)
-        vector: Array = (mean / np.linalg.norm(mean)).astype(np.float16)
-        return vector
+        return bytes((mean / np.linalg.norm(mean)).astype(np.float16))
 
     def encode_each(self, texts: Sequence[str], length: int) -> Array:
-        return np.array([self.encode(text, length) for text in texts], np.float32)
+        stored = (
+            _TRAINING_TEXTS.get(self._key(text, length)) or self._encode(text, length) for text in texts
+        )
+        return np.array([np.frombuffer(vector, np.float16) for vector in stored], np.float32)
 
     def encode_all(
         self, texts: Sequence[str], length: int, jobs: int, advance: Callable[[int], None]
     ) -> Array:
-        """Encode training texts, through a cache in the user's cache folder that spares a second run the work."""
-        folder = user_cache_path("meshtag", ensure_exists=True)
-        vectors: list[Array] = []
-        with (
-            closing(sqlite3.connect(folder / "encodings-1.sqlite", timeout=60)) as cache,
-            ThreadPoolExecutor(jobs) as pool,
-        ):
+        """Encode training texts, through a file in the user's cache that spares a second run the work."""
+        path = user_cache_path("meshtag", ensure_exists=True) / "encodings-1.sqlite"
+        with closing(sqlite3.connect(path, timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
             for group in batched(texts, 128):
-                keys = [
-                    hashlib.sha256(f"{self.source.checksum} {length} {text}".encode()).digest()
-                    for text in group
-                ]
-                known = dict(
-                    cache.execute(f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(keys))})", keys)
-                )
-                missing = {key: text for key, text in zip(keys, group, strict=True) if key not in known}
-                encoded = pool.map(lambda text: self.encode(text, length).tobytes(), missing.values())
+                by_key = {self._key(text, length): text for text in group}
+                query = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(by_key))})"
+                _TRAINING_TEXTS.update(cache.execute(query, list(by_key)))
+                missing = {key: text for key, text in by_key.items() if key not in _TRAINING_TEXTS}
+                encoded = map_in_order(partial(self._encode, length=length), missing.values(), jobs)
                 fresh = dict(zip(missing, encoded, strict=True))
                 with cache:
                     cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", fresh.items())
-                known |= fresh
-                vectors += [np.frombuffer(known[key], np.float16) for key in keys]
+                _TRAINING_TEXTS.update(fresh)
                 advance(len(group))
-        return np.array(vectors, np.float32)
+        return self.encode_each(texts, length)
+
+    def _key(self, text: str, length: int) -> bytes:
+        return hashlib.sha256(f"{self.source.checksum} {length} {text}".encode(errors="replace")).digest()

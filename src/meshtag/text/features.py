@@ -11,6 +11,7 @@ from meshtag.arrays import Array, find_sorted, row_of_entries
 from meshtag.text.tokens import BREAK, CAPITALS, NUMBER, STOP, Tokens
 
 TITLE_WEIGHT = 3  # a word of the title counts as this many of the abstract
+_SLACK = 350.0  # about the length, before scaling, of a title of four words
 
 
 def occurrences(tokens: Tokens) -> tuple[Array, Array]:
@@ -90,11 +91,15 @@ class FeatureSpace:
         return len(self.keys)
 
     def vectors(self, counts: Counts) -> csr_array:
-        """TF-IDF vectors of length 1, records by features."""
+        """TF-IDF vectors, records by features. An abstract's has a length near 1 and a lone word's far less,
+        or that word would bring in every heading that it has ever kept company with.
+        """
         columns, known = find_sorted(self.keys, counts.keys)
         columns, rows = columns[known].astype(np.int32), counts.rows[known]
         values = counts.weights[known] * self.idf[columns]
-        return unit_rows(csr_array((values, (rows, columns)), shape=(counts.records, max(len(self), 1))))
+        return unit_rows(
+            csr_array((values, (rows, columns)), shape=(counts.records, max(len(self), 1))), _SLACK
+        )
 
     def only(self, kept: Array) -> "FeatureSpace":
         return FeatureSpace(self.keys[kept], self.idf[kept])
@@ -107,9 +112,9 @@ class FeatureSpace:
         return cls(arrays["space.keys"], arrays["space.idf"])
 
 
-def unit_rows(matrix: csr_array) -> csr_array:
-    """Scale each row to length 1, in place."""
+def unit_rows(matrix: csr_array, slack: float = 0) -> csr_array:
+    """Scale each row, in place, to length 1 were it to have one more entry of the size `slack`."""
     rows = row_of_entries(matrix)
-    lengths = np.sqrt(np.bincount(rows, matrix.data**2, matrix.shape[0])).astype(np.float32)
+    lengths = np.sqrt(np.bincount(rows, matrix.data**2, matrix.shape[0]) + slack**2).astype(np.float32)
     matrix.data /= lengths[rows]
     return matrix

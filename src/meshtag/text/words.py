@@ -7,14 +7,15 @@ from functools import lru_cache
 CHUNK = re.compile(r"[^\W_]+")
 
 STOP_WORDS = frozenset(
-    """a about above after again against all almost also although always am among an and another any are as at
-    be because been before being between both but by can could did do does done due during each either else
-    especially et etc for from further had has have having he her here herein his how however i if in into is it
-    its itself just may might more moreover most mostly much must nearly neither no nor not of often on only onto
-    or other our out over own per perhaps quite rather s same seem seen several she should since so some such than
-    that the their them then there thereby therefore these they this those though through thus to too under until
-    up upon us used using various very via vs was we were what when where whereas whether which while who whom
-    whose why will with within without would yet you your""".split()  # noqa: SIM905
+    """a about above after again against all almost also although always am among an and another any are as
+    at be because been before being between both but by can could did do does done due during each either
+    else especially et etc for from further had has have having he her here herein his how however i if in
+    into is it its itself just may might more moreover most mostly much must nearly neither no nor not of
+    often on only onto or other our out over own per perhaps quite rather s same seem seen several she
+    should since so some such than that the their them then there thereby therefore these they this those
+    though through thus to too under until up upon us used using various very via vs was we were what when
+    where whereas whether which while who whom whose why will with within without would yet you
+    your""".split()  # noqa: SIM905
 )
 
 _GREEK = {
@@ -33,16 +34,16 @@ _BRITISH = re.compile(
 _MAYBE_BRITISH = re.compile(r"ae|oe|our|[iy]s[eia]|[tb]re|ulph|ell[ie]|leuc|mme|agei|gue|ence|inium")
 _IRREGULAR = dict(
     pair.split(":")
-    for pair in """children:child women:woman men:man mice:mouse feet:foot teeth:tooth geese:goose lice:louse
-    calves:calf leaves:leaf wives:wife midwives:midwife wolves:wolf bacteria:bacterium fungi:fungus nuclei:nucleus
-    bacilli:bacillus stimuli:stimulus loci:locus emboli:embolus thrombi:thrombus calculi:calculus
-    bronchi:bronchus alveoli:alveolus glomeruli:glomerulus menisci:meniscus nevi:nevus ganglia:ganglion
-    mitochondria:mitochondrion criteria:criterion phenomena:phenomenon spermatozoa:spermatozoon atria:atrium
-    sera:serum ova:ovum epithelia:epithelium indices:index matrices:matrix cortices:cortex testes:testis
-    analyses:analysis diagnoses:diagnosis metastases:metastasis prostheses:prosthesis crises:crisis
-    hypotheses:hypothesis syntheses:synthesis headaches:headache niches:niche species:species series:series
-    diabetes:diabetes herpes:herpes news:news lenses:lens lens:lens gases:gas biases:bias bias:bias
-    pancreas:pancreas exercises:exercise""".split()  # noqa: SIM905
+    for pair in """children:child women:woman men:man mice:mouse feet:foot teeth:tooth geese:goose
+    lice:louse calves:calf leaves:leaf wives:wife midwives:midwife wolves:wolf bacteria:bacterium
+    fungi:fungus nuclei:nucleus bacilli:bacillus stimuli:stimulus loci:locus emboli:embolus thrombi:thrombus
+    calculi:calculus bronchi:bronchus alveoli:alveolus glomeruli:glomerulus menisci:meniscus nevi:nevus
+    ganglia:ganglion mitochondria:mitochondrion criteria:criterion phenomena:phenomenon
+    spermatozoa:spermatozoon atria:atrium sera:serum ova:ovum epithelia:epithelium indices:index
+    matrices:matrix cortices:cortex testes:testis analyses:analysis diagnoses:diagnosis
+    metastases:metastasis prostheses:prosthesis crises:crisis hypotheses:hypothesis syntheses:synthesis
+    headaches:headache niches:niche species:species series:series diabetes:diabetes herpes:herpes news:news
+    lenses:lens lens:lens gases:gas biases:bias bias:bias pancreas:pancreas exercises:exercise""".split()  # noqa: SIM905
 )
 _PLURALS = [
     (re.compile(ending), singular)
@@ -87,4 +88,5 @@ def _words_of(chunk: str) -> tuple[str, ...]:
 
 def words(text: str) -> list[str]:
     """The words of a text, in order, stop words and numbers included."""
-    return [word for chunk in CHUNK.findall(text) for word in _words_of(chunk)]
+    joined = unicodedata.normalize("NFC", text).replace("\N{SOFT HYPHEN}", "")
+    return [word for chunk in CHUNK.findall(joined) for word in _words_of(chunk)]

@@ -125,7 +125,7 @@ class Dictionary:
         }
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
-        """Add the terms that `vocabulary` has and this model lacks. It must number the old descriptors alike."""
+        """Add the terms that only `vocabulary` has. It must number the old descriptors alike."""
         added, added_names = _entries(list(_terms(vocabulary)))
         distinct = np.union1d(self.index.entries, added)
         old = find_sorted(distinct, self.index.entries)[0]

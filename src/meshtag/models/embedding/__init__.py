@@ -1,4 +1,4 @@
-"""`embedding`: texts and descriptors as vectors in one space, which places unseen descriptors by their words."""
+"""`embedding`: texts and descriptors in one vector space, where words place an unseen descriptor."""
 
 from meshtag.models.embedding.model import Embedding, EmbeddingOptions
 

@@ -22,7 +22,10 @@ from meshtag.text.tokens import Tokens
 _BATCH = 512
 _LEAST_STEPS = 50
 _RANDOM_NEGATIVES = 1024
-H = dict(drop=0.3, own=0.3, anc=0.3, defw=0.25, init=1.0, bias=0.6, ldrop=0.2, teacher=None, sharp=SHARPNESS)
+_TEXT_DROPOUT, _DESCRIPTOR_DROPOUT = 0.3, 0.2
+_OWN_SHARE, _ANCESTORS_SHARE = 0.25, 0.3  # of a descriptor's vector, where its words have 1
+_DEFINITION_WEIGHT = 0.3  # as a record
+_POPULARITY = 0.4  # a descriptor's bias is this times the logarithm of its count
 
 
 def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Array, Array]:
@@ -41,20 +44,18 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
     identity = eye_array(size, dtype=np.float32, format="csr")
     citations, definition = corpus.vectors(space), space.vectors(defined)
     words = unit_rows(definition + space.vectors(termed))
-    family = H["own"] * identity + H["anc"] * unit_rows(tree.ancestors + identity)
+    family = _OWN_SHARE * identity + _ANCESTORS_SHARE * unit_rows(tree.ancestors + identity)
     descriptors = hstack([words, family], format="csr")
     texts = vstack([citations, definition], format="csr")
     texts.resize((texts.shape[0], descriptors.shape[1]))
     labels = vstack([corpus.labels(), 2 * identity + tree.parents], format="csr")
-    weights = np.append(corpus.weights[corpus.chosen], np.full(size, H["defw"], np.float32))
+    weights = np.append(corpus.weights[corpus.chosen], np.full(size, _DEFINITION_WEIGHT, np.float32))
     popularity = weights @ labels
 
     rng = np.random.default_rng(options.seed)
     table = np.zeros((descriptors.shape[1], options.dimensions), np.float32)
     sample = vstack([citations[:50_000], words, *map(space.vectors, unlabelled)], format="csr")
     table[: len(space)] = _latent_words(sample, options.dimensions, rng)
-    if H["teacher"]:
-        H["teacher"](locals())
     torch.set_num_threads(1)
     trainer = _Trainer(table, texts, descriptors, labels, popularity, rng)
     # A text is met with a chance that follows its weight: once an epoch at half the greatest weight.
@@ -63,7 +64,7 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
     batches = np.array_split(order, max(min(len(order), _LEAST_STEPS), len(order) // _BATCH))
     for step, rows in enumerate(task.progress.track(batches, "Embedding")):
         trainer.step(rows, options.learning_rate * (1 - step / len(batches)))
-    biases = np.where(vocabulary.is_subject, H["bias"] * np.log(popularity), -100)
+    biases = np.where(vocabulary.is_subject, _POPULARITY * np.log(popularity), -100)
     return space, table[: len(space)], descriptors @ table, biases
 
 
@@ -80,7 +81,7 @@ def _latent_words(texts: csr_array, dimensions: int, rng: np.random.Generator) -
     words = randomized_svd(texts, rank, n_iter=2, random_state=int(rng.integers(1 << 31)))[2][1:].T
     words /= np.maximum(np.linalg.norm(words, axis=1, keepdims=True), 1e-9)
     start = rng.normal(0, 0.3 / np.sqrt(dimensions), (len(words), dimensions))
-    start[:, : rank - 1] += words * H["init"]
+    start[:, : rank - 1] += words
     return start
 
 
@@ -106,7 +107,7 @@ class _Trainer:
         self.squares = np.full(len(table), 1e-3, np.float32)
         # A batch is scored against its own headings and some at random. The offsets undo that choice.
         chance = 1 - np.exp(-popularity / popularity.max() * _BATCH / 2 - _RANDOM_NEGATIVES / len(popularity))
-        self.offsets = (H["bias"] * np.log(popularity) - np.log(chance)).astype(np.float32)
+        self.offsets = (_POPULARITY * np.log(popularity) - np.log(chance)).astype(np.float32)
 
     def step(self, rows: Array, rate: float) -> None:
         labels = self.labels[rows]
@@ -115,14 +116,14 @@ class _Trainer:
         columns = np.flatnonzero(chosen)
         inputs = vstack([self.texts[rows], self.descriptors[columns]], format="csr")
         cut = inputs.indptr[len(rows)]
-        inputs.data[:cut] *= self.rng.random(cut) > H["drop"]
-        inputs.data[cut:] *= self.rng.random(inputs.nnz - cut) > H["ldrop"]
+        inputs.data[:cut] *= self.rng.random(cut) > _TEXT_DROPOUT
+        inputs.data[cut:] *= self.rng.random(inputs.nnz - cut) > _DESCRIPTOR_DROPOUT
         inputs.eliminate_zeros()
 
         vectors = torch.from_numpy(inputs @ self.table).requires_grad_()
         unit = torch.nn.functional.normalize(vectors, eps=1e-3)
         logits = torch.addmm(
-            torch.from_numpy(self.offsets[columns]), unit[: len(rows)] * H["sharp"], unit[len(rows) :].T
+            torch.from_numpy(self.offsets[columns]), unit[: len(rows)] * SHARPNESS, unit[len(rows) :].T
         )
         targets = labels[:, columns].tocoo()
         with torch.no_grad():  # the gradient of the softmax's loss, summed over each text's headings

@@ -26,7 +26,7 @@ SHARPNESS = 14.0  # a descriptor's logit is this times its cosine, plus its bias
 class EmbeddingOptions:
     dimensions: Even = 128
     features: Count = 48_000
-    epochs: Count = 4
+    epochs: Count = 3
     learning_rate: Positive = 0.8
     records: Count = 500_000
     seed: Whole = 0

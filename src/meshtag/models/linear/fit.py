@@ -18,6 +18,7 @@ from meshtag.threads import map_in_order
 _Fitted = tuple[csr_array, Array]  # weights, labels by features, and biases
 
 _FLOOR = 0.02  # the solver drops smaller weights at once
+_EMPHASIS = 1.75  # a record's cost is its weight to this power
 _SHARD = 128  # labels in one call of the solver
 _BYTES_A_RECORD = 5000  # its vector by row and by column, and the copies made while building them
 
@@ -41,7 +42,7 @@ def fit_classifiers(
         vectors, labels = part.vectors(space), labels_of(part)
         mean = vectors.sum(axis=0, dtype=np.float64) / len(part)
         present = labels.sum(axis=0) > 0
-        costs = (part.weights[part.chosen] * options.cost).astype(np.float32)
+        costs = (part.weights[part.chosen] ** _EMPHASIS * options.cost).astype(np.float32)
         blocks: list[csr_array] = []
         own = np.zeros(0)
         with task.progress.task(description, labels.shape[1]) as advance:

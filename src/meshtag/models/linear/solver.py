@@ -153,8 +153,9 @@ def fit_labels(
 ) -> tuple[Array, Array, Array, Array]:
     """For each label: how many weights exceed `floor`, their features and values (end to end), and the bias.
 
-    `rows` and `columns` are the same unit vectors by record and by feature, with unsigned indices. `positives`
-    lists each label's records. A label's result depends on nothing but these, its number and `seed`.
+    `rows` and `columns` are the same vectors, of length 1 at most, by record and by feature, with unsigned
+    indices. `positives` lists each label's records. A label's result depends on nothing but these, its
+    number and `seed`.
     """
     records, width = len(rows[0]) - 1, len(columns[0]) - 1
     weights, seen = np.zeros(width, np.float32), np.zeros(width + 1, np.uint8)

@@ -14,7 +14,7 @@ _TAG_KINDS = {name: kind for kind, name in enumerate(CHECK_TAGS.values(), start=
 
 
 def links(matrix: Postings, candidates: Candidates) -> tuple[Array, Array, Array]:
-    """Each entry of `matrix` that joins two candidates of a record: the cells of its row and column, its value."""
+    """The entries of `matrix` that join two candidates of a record: row cells, column cells and values."""
     rows, descriptors = np.nonzero(candidates.real)[0], candidates.descriptors[candidates.real]
     starts = matrix.steps.indptr[descriptors]
     sizes = matrix.steps.indptr[descriptors + 1] - starts

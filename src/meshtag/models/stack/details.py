@@ -13,6 +13,7 @@ from meshtag.models.stack.reranker import Network, Verdict
 from meshtag.models.witness import Details
 
 NEVER = 2.0  # a cut that no probability reaches
+_MOST_QUALIFIERS = 3  # indexers seldom give a heading more
 _LEADERS = 12  # the headings whose usual qualifiers describe the record
 
 
@@ -56,9 +57,9 @@ class Setting:
         # In double precision, the rounding that depends on the number of rows is lost in the final cast.
         outputs = sigmoid((network(inputs.astype(np.float64), kinds) + offsets).astype(np.float32))
         chances, stars = np.split(outputs, 2, axis=1)
-        return chances * self.aspects.allowed(
-            self.verdict.shortlist.finalists.descriptors[rows, places]
-        ), stars
+        chances = chances * self.aspects.allowed(self.verdict.shortlist.finalists.descriptors[rows, places])
+        least = np.sort(chances, axis=1)[:, -_MOST_QUALIFIERS:][:, :1]
+        return chances * (chances >= least), stars
 
     def major_chances(self) -> Array:
         """For each finalist, the chance that it is both right and a major topic."""

@@ -14,6 +14,9 @@ from meshtag.text import Batch
 from meshtag.text.ages import AGE_GROUPS, age_groups
 
 PROPOSALS = 80  # asked of each member
+# 1 when indexing. In training it is 0 for records from other sources than the validation set's, so that the
+# reranker learns from them what evidence means, but not how often their indexers acted on it.
+TYPICAL = "record.typical"
 _RANK_OFFSET = 12
 
 
@@ -27,12 +30,18 @@ class Hearing:
 
 
 def hear(
-    batch: Batch, testimonies: Mapping[str, Testimony], priors: Priors, vocabulary: Vocabulary, size: int
+    batch: Batch,
+    testimonies: Mapping[str, Testimony],
+    priors: Priors,
+    vocabulary: Vocabulary,
+    size: int,
+    of_record: Features,
 ) -> Hearing:
     ranks = {name: testimony.ranks() for name, testimony in testimonies.items()}
     candidates = _choose(len(batch), testimonies, ranks, priors, size)
     features = {f"prior.{key}": value for key, value in priors.describe(candidates).items()}
-    features |= _of_text(batch, candidates, vocabulary)
+    features[TYPICAL] = np.ones(1)
+    features |= of_record | _of_text(batch, candidates, vocabulary)
     for name, testimony in testimonies.items():
         rows, rank = ranks[name]
         cells = candidates.cells(rows, testimony.scores.indices)

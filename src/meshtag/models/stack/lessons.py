@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from meshtag.arrays import Array, batched
 from meshtag.models.prepared import Prepared
 from meshtag.models.stack.details import NEVER, Cuts, Setting
+from meshtag.models.stack.hearing import TYPICAL
 from meshtag.models.stack.judge import Judge
 from meshtag.models.stack.options import StackOptions
 from meshtag.models.stack.panel import Panel
@@ -19,7 +20,7 @@ from meshtag.models.witness import Candidates
 from meshtag.progress import Progress
 from meshtag.text import Batch
 
-H = dict(power=2.0, first=(48,), second=(128, 64), q=(128,), qe=6)
+_FIRST, _SECOND, _QUALIFIERS = (48,), (128, 64), (128,)  # the sizes of the networks' hidden layers
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,12 @@ class Lesson:
 def lessons(
     panel: Panel, records: Prepared, members: Sequence[str], size: int, progress: Progress
 ) -> Iterator[Lesson]:
-    weighted = zip(records, records.weights[records.chosen], strict=True)
-    for group in batched(progress.track(weighted, "Gathering evidence", len(records)), 128):
-        citations, weights = zip(*group, strict=True)
+    placed = zip(records, np.flatnonzero(records.chosen).tolist(), strict=True)
+    for group in batched(progress.track(placed, "Gathering evidence", len(records)), 128):
+        citations, places = map(list, zip(*group, strict=True))
         sitting = panel.sit(Batch(citations), members, size)
         candidates = sitting.hearing.candidates
+        sitting.hearing.evidence[:, sitting.hearing.names.index(TYPICAL)] = records.typical[places, None]
         yield Lesson(
             panel,
             candidates.descriptors,
@@ -59,7 +61,7 @@ def lessons(
             sitting.qualifier_margins,
             sitting.type_margins,
             Truth.of(citations, panel),
-            np.array(weights) ** H["power"],
+            records.weights[places],
         )
 
 
@@ -81,15 +83,18 @@ def fit_judge(heard: list[Lesson], options: StackOptions, progress: Progress) ->
             offsets=offsets[0] if offsets else None,
         )
 
-    first = fit(map(_first_examples, heard), "First reranker", H["first"], 2)
+    first = fit(map(_first_examples, heard), "First reranker", _FIRST, 2)
     second = fit(
-        (_second_examples(lesson, first) for lesson in heard), "Second reranker", H["second"], options.epochs
+        (_second_examples(lesson, first) for lesson in heard), "Second reranker", _SECOND, options.epochs
     )
     reranker = Reranker(first, second)
     qualifiers = None
     if any(lesson.truth.qualifiers.any() for lesson in heard):
         qualifiers = fit(
-            (_qualifier_examples(lesson, reranker) for lesson in heard), "Qualifiers", H["q"], H["qe"]
+            (_qualifier_examples(lesson, reranker) for lesson in heard),
+            "Qualifiers",
+            _QUALIFIERS,
+            options.epochs,
         )
     stars = any(lesson.truth.knows_stars.any() for lesson in heard)
     return Judge(

@@ -21,6 +21,9 @@ from meshtag.models.vectors import Vectors
 from meshtag.models.witness import Testimony, Witness, testimony
 from meshtag.text import Batch
 
+# These change how a record is indexed: a review, for one, seldom gets ages or sexes.
+_TELLING_TYPES = ("Review", "Systematic Review", "Case Reports", "Randomized Controlled Trial")
+
 
 @dataclass(frozen=True)
 class Sitting:
@@ -49,22 +52,29 @@ class Panel:
     def sit(self, batch: Batch, members: Sequence[str], size: int) -> Sitting:
         testimonies = {name: testimony(self.members[name], batch, PROPOSALS) for name in members}
         vectors = self.aspects.space.vectors(batch.counts)
+        types = self.aspects.types.margins(vectors)
+        of_record = {
+            f"record.{name}": np.clip(types[:, [column]], -1.5, 1.5)
+            for column, name in enumerate(self.aspects.names.types)
+            if name in _TELLING_TYPES
+        }
         return Sitting(
             testimonies,
-            hear(batch, testimonies, self.priors, self.vocabulary, size),
+            hear(batch, testimonies, self.priors, self.vocabulary, size, of_record),
             self.aspects.qualifiers.margins(vectors),
-            self.aspects.types.margins(vectors),
+            types,
             self._meaningful(batch, vectors, testimonies.get("dictionary")),
         )
 
     def _meaningful(self, batch: Batch, vectors: csr_array, terms: Testimony | None) -> Array:
-        """Whether each text holds a trusted term, or several known words and not too many others."""
+        """Whether each text is mostly of known words, and has several of them or a trusted term."""
         is_word = self.aspects.space.keys[vectors.indices] & 1 == 0
         known = np.bincount(row_of_entries(vectors)[is_word], minlength=len(batch))
         words = np.bincount(batch.counts.rows[batch.counts.keys & 1 == 0], minlength=len(batch))
         meaningful: Array = (known >= 3) & (2 * known >= words)
         if terms is not None:
-            meaningful[row_of_entries(terms.scores)[terms.scores.data >= 0.25]] = True
+            named = row_of_entries(terms.scores)[terms.scores.data >= 0.25]
+            meaningful[named] |= (words[named] <= 3) | (2 * known[named] >= words[named])
         return meaningful
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:

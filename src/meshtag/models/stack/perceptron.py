@@ -13,7 +13,9 @@ from meshtag.models.stack.reranker import Network
 from meshtag.progress import Progress
 
 _LEAST_STEPS = 300
-H = dict(lr=4e-3, wd=0.05, drop=0.1, kdrop=0.1, batch=1024)
+_BATCH = 1024
+_RATE, _DECAY = 4e-3, 0.05
+_KIND_DROPOUT = 0.1
 
 
 def fit_network(
@@ -29,27 +31,27 @@ def fit_network(
     description: str,
     offsets: Array | None = None,
 ) -> Network:
-    """Minimise the weighted log loss of `targets` (examples by outputs); `offsets` are added to the logits."""
+    """Minimise the weighted log loss of `targets` (examples by outputs); `offsets` add to the logits."""
     torch.set_num_threads(1)  # more threads add in another order, and gain little at this size
     sample = inputs[:: len(inputs) // 100_000 + 1].astype(np.float32)
     mean, spread = sample.mean(axis=0), sample.std(axis=0)
     scale = np.where(spread > 1e-4, 1 / (spread + 0.05), 0).astype(np.float32)
     rng = np.random.default_rng(seed)
-    batch = min(H["batch"], max(32, len(inputs) // 200))
+    batch = min(_BATCH, max(32, len(inputs) // 200))
     steps = max(_LEAST_STEPS, epochs * len(inputs) // batch)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         sizes = [inputs.shape[1], *hidden, targets.shape[1]]
         layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         kind_vectors = nn.Parameter(torch.zeros(KINDS, hidden[0]))
-        optimiser = torch.optim.AdamW([*layers.parameters(), kind_vectors], weight_decay=H["wd"], fused=True)
+        optimiser = torch.optim.AdamW([*layers.parameters(), kind_vectors], weight_decay=_DECAY, fused=True)
         order = np.zeros(0, np.int64)
         for step in progress.track(range(steps), description):
             if len(order) < batch:
                 order = rng.permutation(len(inputs))
             rows, order = order[:batch], order[batch:]
             # Hiding the kind now and then prepares the network for descriptors without a tree number.
-            shown = kinds[rows] * (rng.random((len(rows), 1)) > H["kdrop"])
+            shown = kinds[rows] * (rng.random((len(rows), 1)) > _KIND_DROPOUT)
             values = layers[0](
                 torch.from_numpy((inputs.take(rows, axis=0).astype(np.float32) - mean) * scale)
             )
@@ -65,7 +67,7 @@ def fit_network(
                 torch.from_numpy(targets[rows].astype(np.float32)),
                 torch.from_numpy(weights[rows].astype(np.float32)),
             )
-            optimiser.param_groups[0]["lr"] = H["lr"] * min((step + 1) / 50, 1 - step / steps)
+            optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 50, 1 - step / steps)
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()

@@ -22,7 +22,7 @@ _PADDING = -1000.0  # the logit of an empty place
 
 @dataclass(frozen=True)
 class Network:
-    """A perceptron with rectified layers. The first layer adds a vector for each of a descriptor's two kinds."""
+    """A perceptron with rectified layers. The first adds a vector for each of a descriptor's two kinds."""
 
     weights: list[Array]
     biases: list[Array]
