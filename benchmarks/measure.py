@@ -1,6 +1,7 @@
 """Wall time and peak memory of a command and of every process that it starts."""
 
 import contextlib
+import os
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,7 @@ class Run:
 
     seconds: float
     peak_mb: float
+    cpu_seconds: float
 
 
 def meshtag_command(*arguments: object) -> list[str]:
@@ -67,7 +69,7 @@ def measure(
             peak = max(peak, tree_memory_mb(pid))
 
     words = [str(word) for word in command]
-    start = time.perf_counter()
+    start, before = time.perf_counter(), os.times()
     with subprocess.Popen(
         words, cwd=cwd, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as process:
@@ -78,7 +80,9 @@ def measure(
         finished.set()
     if process.returncode:
         raise RuntimeError(f"{' '.join(words)} ended with {process.returncode}:\n{messages[-2000:]}")
-    return Run(seconds, peak)
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Run(seconds, peak, cpu)
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

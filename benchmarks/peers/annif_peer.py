@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.peers.records import Record, prediction, read_records, text_of
+from benchmarks.peers.tfidf import TFIDF
 from benchmarks.peers.worker import Predictor, main
 
 URI = "http://id.nlm.nih.gov/mesh/"
@@ -131,8 +132,6 @@ def annif(folder: Path, *arguments: str) -> None:
 
 def borrow_bonsai(folder: Path, lender: Path, records: list[Record]) -> None:
     """Give Annif the Omikuji peer's trees and features: its own would differ only in their tokens."""
-    from benchmarks.peers.omikuji_peer import TFIDF
-
     names = json.loads((lender / "names.json").read_text())
     project = open_registry(folder).get_project("mesh-bonsai")
     if [project.subjects.by_uri(URI + ui) for ui in names["uis"]] != list(range(len(names["uis"]))):

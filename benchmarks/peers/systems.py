@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 import venv
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +13,15 @@ from benchmarks.peers.data import Data
 from benchmarks.peers.worker import TRAINED
 
 REPOSITORY = Path(__file__).parents[2]
-REQUIREMENTS = ["annif[omikuji]==1.4.3", "omikuji==0.5.2"]
+# The arguments of each call of pip. PECOS needs an older numpy, and its XR-Linear none of its other demands.
+ENVIRONMENTS = {
+    "env": [["annif[omikuji]==1.4.3", "omikuji==0.5.2"]],
+    "env-numpy-1": [
+        ["numpy<2", "scipy<1.14", "scikit-learn<1.7", "napkinxc==0.7.2"],
+        ["--no-deps", "libpecos==1.2.8"],
+    ],
+}
+SECONDS = "seconds"  # The file that says how long a folder took to train.
 TIMED_LIMIT = 15  # About as many headings as meshtag writes, so that output costs all the same.
 
 
@@ -31,11 +40,13 @@ class Peer:
     reduced: bool = False
 
     def _command(self, *arguments: object) -> list[str]:
-        env = self.data.cache / "env"
-        if not (env / "bin/annif").exists():
+        env = self.data.cache / ("env-numpy-1" if self.name in ("napkinxc", "pecos") else "env")
+        if not (env / "ready").exists():
             announce(f"Installing the peers in {env}")
             venv.create(env, with_pip=True)
-            subprocess.run([env / "bin/pip", "install", "--quiet", *REQUIREMENTS], check=True)
+            for requirements in ENVIRONMENTS[env.name]:
+                subprocess.run([env / "bin/pip", "install", "--quiet", *requirements], check=True)
+            (env / "ready").touch()
         words = [env / "bin/python", "-m", f"benchmarks.peers.{self.name}_peer", *arguments]
         return [str(word) for word in words]
 
@@ -52,7 +63,9 @@ class Peer:
             if self.quick and self.name == "annif":
                 command += ["--borrow", str(replace(self, name="omikuji").trained())]
             announce(f"Training {folder}")
+            start = time.perf_counter()
             subprocess.run(command, cwd=REPOSITORY, stdout=sys.stderr, check=True)
+            (folder / SECONDS).write_text(f"{time.perf_counter() - start:.1f}")
         return folder
 
     def index(self, source: Path, target: Path, jobs: int, *, memory: bool, limit: int = TIMED_LIMIT) -> Run:

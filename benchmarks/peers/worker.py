@@ -22,24 +22,28 @@ def _predict(batch: list[Record]) -> list[Record]:
     return _predictor(batch)
 
 
-def _batches(path: Path) -> Iterator[list[Record]]:
+def _batches(path: Path, size: int) -> Iterator[list[Record]]:
     records = read_records(path)
-    while batch := list(itertools.islice(records, BATCH_SIZE)):
+    while batch := list(itertools.islice(records, size)):
         yield batch
 
 
-def index(predictor: Predictor, source: Path, target: Path, jobs: int) -> None:
+def index(predictor: Predictor, batches: Iterator[list[Record]], target: Path, jobs: int) -> None:
     """Index in `jobs` processes, forked after loading so that they share one copy of the model."""
     global _predictor
     _predictor = predictor
     if jobs == 1:
-        write_records(target, itertools.chain.from_iterable(map(_predict, _batches(source))))
+        write_records(target, itertools.chain.from_iterable(map(_predict, batches)))
         return
     with multiprocessing.get_context("fork").Pool(jobs) as pool:
-        write_records(target, itertools.chain.from_iterable(pool.imap(_predict, _batches(source))))
+        write_records(target, itertools.chain.from_iterable(pool.imap(_predict, batches)))
 
 
-def main(train: Callable[[argparse.Namespace], None], load: Callable[[Path, int], Predictor]) -> None:
+def main(
+    train: Callable[[argparse.Namespace], None],
+    load: Callable[[Path, int], Predictor],
+    batch_size: int = BATCH_SIZE,
+) -> None:
     parser = argparse.ArgumentParser()
     commands = parser.add_subparsers(dest="command", required=True)
     training, indexing = commands.add_parser("train"), commands.add_parser("index")
@@ -56,7 +60,7 @@ def main(train: Callable[[argparse.Namespace], None], load: Callable[[Path, int]
     args = parser.parse_args()
 
     if args.command == "index":
-        index(load(args.folder, args.limit), args.corpus, args.output, args.jobs)
+        index(load(args.folder, args.limit), _batches(args.corpus, batch_size), args.output, args.jobs)
         return
     if args.folder.exists():
         shutil.rmtree(args.folder)
