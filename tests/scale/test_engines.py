@@ -111,6 +111,14 @@ def test_rays_results_equal_the_local_ones_after_a_worker_is_killed(
     assert contents(tmp_path / "ray") == contents(tmp_path / "local") != {}
 
 
+def test_a_linear_model_trained_on_ray_equals_a_local_one(ray, run, toy_model, tmp_path):
+    corpus = toy.write_corpus(tmp_path / "train.jsonl", toy.citations(100))
+    for engine in ("ray", "local"):
+        options = ["--valid", corpus, "--mesh", toy_model, "--engine", engine, "-o", tmp_path / engine]
+        assert run("train", "linear", corpus, *options).exit_code == 0
+    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+
+
 def test_shards_come_back_in_order_and_share_their_arrays(ray):
     def total(row, shared):
         return float(shared["table"][row].sum()), shared["table"].flags.writeable

@@ -91,7 +91,7 @@ class Encoder:
 
     def _encode(self, text: str, length: int) -> bytes:
         """Encode the first `length` tokens. One text a call, as a quantised model depends on its batch."""
-        ids = self._tokenizer.encode(text[: 20 * length].encode(errors="replace").decode()).ids
+        ids = self._tokenizer.encode(text[: 20 * length].encode(errors="replace").decode()).ids or [0]
         tokens = np.array([ids[:-1][: length - 1] + ids[-1:]], np.int64)
         given = {
             "input_ids": tokens,
@@ -99,7 +99,7 @@ class Encoder:
             "token_type_ids": np.zeros_like(tokens),
         }
         mean = self._session.run(None, {name: given[name] for name in self._inputs})[0][0].mean(axis=0)
-        return bytes((mean / np.linalg.norm(mean)).astype(np.float16))
+        return bytes((mean / max(np.linalg.norm(mean), 1e-9)).astype(np.float16))
 
     def encode_each(self, texts: Sequence[str], length: int) -> Array:
         stored = (
