@@ -26,7 +26,7 @@ from meshtag.text import Batch
 from meshtag.threads import map_in_order
 
 PROFILES = ("default", "accurate")
-_BATCH = 128
+_BATCH = 192
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Candidates:
 
     def cells(self, rows: Array, descriptors: Array) -> Array:
         """The flat place of each pair in a records by (1 + candidates) array; column 0 takes the others."""
-        cells: Array = rows * (self.shape[1] + 1) + self._places[rows * self._width + descriptors]
+        cells: Array = rows * (self.shape[1] + 1) + self._places.take(rows * self._width + descriptors)
         return cells
 
     def _reduce(self, how: np.ufunc, cells: Array, values: Array | float, start: float) -> Array:

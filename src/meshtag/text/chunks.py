@@ -1,6 +1,7 @@
 """Cutting a long text into runs of letters and digits, and hashing them, without a loop in Python."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -21,6 +22,7 @@ _CLASS = np.array(
 )
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 1 << 64)
+_USUAL = 1 << 19  # characters; more than a batch of abstracts has
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,21 @@ class Chunks:
 
         # A polynomial hash of any stretch is a difference of two prefix sums, shifted back to the start.
         sums = np.zeros(len(codes) + 1, np.uint64)
-        np.cumsum(codes * np.cumprod(np.full(len(codes), _BASE, np.uint64)), out=sums[1:])
-        back = np.cumprod(np.full(len(codes), _INVERSE, np.uint64))[starts]
+        np.cumsum(codes * _powers(_BASE, len(codes)), out=sums[1:])
+        back = _powers(_INVERSE, len(codes)).take(starts)
         hashes = (sums[ends] - sums[starts]) * back
         bare = (sums[ends - (codes[ends - 1] == ord("s"))] - sums[starts]) * back
         return cls(starts, ends, hashes, bare, classes[starts] == _END)
+
+
+def _powers(base: int, count: int) -> Array:
+    """Modulo 2^64, from the first power on."""
+    return _usual_powers(base)[:count] if count <= _USUAL else np.cumprod(np.full(count, base, np.uint64))
+
+
+@cache
+def _usual_powers(base: int) -> Array:
+    return np.cumprod(np.full(_USUAL, base, np.uint64))
 
 
 def _classes(codes: Array) -> Array:

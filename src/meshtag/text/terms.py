@@ -102,7 +102,7 @@ class TermIndex:
         """All mentions, by record and descriptor, first to last. Loose ones count where no exact one does."""
         phrases = []
         for hashes, places, length, kind in _phrases(tokens):
-            at = np.flatnonzero(self._sieve[(hashes >> _SIEVE_SHIFT).view(np.int64)])
+            at = np.flatnonzero(self._sieve.take((hashes >> _SIEVE_SHIFT).view(np.int64)))
             phrases.append((hashes[at] & _HASH | kind, places[at], places[at + length - 1] + 1))
         sought, start, end = map(np.concatenate, zip(*phrases, strict=True))
         order = np.argsort(sought)  # a binary search for sorted values stays in the cache

@@ -72,6 +72,8 @@ class ScatteredTerms:
         rows, stems = rows[stems > 0], stems[stems > 0]
         first, count = self._starts[stems], self._starts[stems + 1] - self._starts[stems]
         rows, terms = np.repeat(rows, count), ranges(first, count)
+        hopeful = np.flatnonzero(presence.take(rows * len(self.stems) + self._columns[1].take(terms)))
+        rows, terms = rows[hopeful], terms[hopeful]
         met = presence.take(rows * len(self.stems) + self._columns[:, terms]).min(axis=0)
         rows, terms, met = rows[met > 0], terms[met > 0], met[met > 0]
         rarity = self.rarity[self._columns[:, terms]].sum(axis=0, dtype=np.float32) / 256
@@ -80,7 +82,7 @@ class ScatteredTerms:
 
         def describe(candidates: Candidates) -> Features:
             names = self.names[candidates.descriptors]
-            stems = self._columns[:, names] * (names >= 0)
+            stems = self._columns.take(names, axis=1) * (names >= 0)
             weights = self.rarity[stems].astype(np.float32)
             seen, total = presence.take(candidates.rows * len(self.stems) + stems), weights.sum(axis=0) + 1
             cells = candidates.cells(rows, self.owners[terms])
@@ -97,7 +99,7 @@ class ScatteredTerms:
 
     @cached_property
     def _columns(self) -> Array:
-        return self.terms.T.astype(np.int32)
+        return self.terms.T.astype(np.int32, order="C")
 
     @cached_property
     def _starts(self) -> Array:

@@ -81,15 +81,16 @@ class Usage:
 
     def trust(self, mentions: Mentions) -> Array:
         """The chance that each mention's term leads to its heading."""
-        own, general = _COUNT[self.by_entry[mentions.entry]], _COUNT[self.by_descriptor[mentions.descriptor]]
+        own = _COUNT.take(self.by_entry.take(mentions.entry, axis=0))
+        general = _COUNT.take(self.by_descriptor.take(mentions.descriptor, axis=0)[:, : _LED + 1])
         of_descriptor = (general[:, _LED] + 2 * _EXACT_RATE) / (general[:, _MET] + 2)
         assumed = of_descriptor * np.where(mentions.loose, _LOOSE_RATE / _EXACT_RATE, 1)
         return np.clip((own[:, _LED] + 2 * assumed) / (own[:, _MET] + 2), 1e-3, 0.99)
 
     def describe(self, mentions: Mentions, candidates: Candidates, cells: Array) -> Features:
-        own = self.by_entry[mentions.entry].astype(np.float32) / _STEPS
-        stored = self.by_descriptor[candidates.descriptors].transpose(2, 0, 1)
-        counts = _COUNT[stored]
+        own = self.by_entry.take(mentions.entry, axis=0).astype(np.float32) / _STEPS
+        stored = self.by_descriptor.take(candidates.descriptors, axis=0).transpose(2, 0, 1)
+        counts = _COUNT.take(stored)
         rate = (counts[_LED] + 2 * _EXACT_RATE) / (counts[_MET] + 2)
         return {
             "term_trust": candidates.most(cells, _logit(self.trust(mentions)), -7),

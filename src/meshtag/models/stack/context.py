@@ -21,7 +21,7 @@ def links(matrix: Postings, candidates: Candidates) -> tuple[Array, Array, Array
     entries = ranges(starts, sizes)
     sources = np.repeat(candidates.cells(rows, descriptors), sizes)
     targets = candidates.cells(np.repeat(rows, sizes), matrix.steps.indices[entries])
-    joined = targets % (candidates.shape[1] + 1) > 0
+    joined = np.flatnonzero(targets != np.repeat(rows * (candidates.shape[1] + 1), sizes))
     return sources[joined], targets[joined], matrix.steps.data[entries[joined]] * np.float32(matrix.scale)
 
 
@@ -63,7 +63,7 @@ def context(finalists: Candidates, logits: Array, priors: Priors, vectors: Vecto
 
 def _likeness(finalists: Candidates, chance: Array, vectors: Vectors) -> Features:
     """How close each finalist lies to the likely ones, which may support it or take its place."""
-    steps, scales = vectors.steps[finalists.descriptors], vectors.scales[finalists.descriptors]
+    steps, scales = vectors.steps.take(finalists.descriptors, axis=0), vectors.scales[finalists.descriptors]
     leaders = min(16, finalists.shape[1])
     cosines = steps[:, :leaders] @ steps.transpose(0, 2, 1) * scales[:, :leaders, None] * scales[:, None]
     cosines *= 1 - np.eye(leaders, finalists.shape[1], dtype=np.float32)

@@ -78,8 +78,10 @@ class Priors:
         return (kinds > 0) & (kinds <= len(CHECK_TAGS))
 
     def describe(self, candidates: Candidates) -> Features:
-        seen, typical, pubmed = self.counts[candidates.descriptors].transpose(2, 0, 1) / np.float32(_STEPS)
-        shape = self.shape[candidates.descriptors]
+        seen, typical, pubmed = self.counts.take(candidates.descriptors, axis=0).transpose(
+            2, 0, 1
+        ) / np.float32(_STEPS)
+        shape = self.shape.take(candidates.descriptors, axis=0)
         if self.counts[:, 2].any():
             pubmed = np.where(pubmed > 0, pubmed, 5)  # a descriptor without a count is new, and so rare
         return {

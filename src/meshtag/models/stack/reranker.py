@@ -12,7 +12,7 @@ import numpy as np
 from meshtag.arrays import Array, sigmoid, top_columns
 from meshtag.models.stack.context import context
 from meshtag.models.stack.hearing import stacked
-from meshtag.models.stack.priors import Priors
+from meshtag.models.stack.priors import KINDS, Priors
 from meshtag.models.vectors import Vectors
 from meshtag.models.witness import Candidates
 
@@ -31,9 +31,9 @@ class Network:
     def __call__(self, inputs: Array, kinds: Array) -> Array:
         """A 3-D input is multiplied one record at a time, so the rounding does not depend on the batch."""
         hidden = inputs @ self.weights[0]
-        hidden += self.kind_vectors[kinds[..., 0]]
-        hidden += self.kind_vectors[kinds[..., 1]]
-        hidden += self.biases[0]
+        pairs, which = np.unique(kinds[..., 0] * KINDS + kinds[..., 1], return_inverse=True)
+        offsets = self.kind_vectors[pairs // KINDS] + self.kind_vectors[pairs % KINDS] + self.biases[0]
+        hidden += offsets.take(which, axis=0)
         for weights, biases in zip(self.weights[1:], self.biases[1:], strict=True):
             hidden = np.maximum(hidden, 0, out=hidden) @ weights
             hidden += biases
@@ -69,7 +69,7 @@ class Shortlist:
 def shortlist(
     first: Network, candidates: Candidates, evidence: Array, priors: Priors, vectors: Vectors | None
 ) -> Shortlist:
-    logits = first(evidence.transpose(0, 2, 1), priors.kinds[candidates.descriptors])[..., 0]
+    logits = first(evidence.transpose(0, 2, 1), priors.kinds.take(candidates.descriptors, axis=0))[..., 0]
     logits[~candidates.real] = _PADDING
     places, best = top_columns(logits, FINALISTS)
     rows = candidates.rows
