@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,11 +13,10 @@ from platformdirs import user_cache_path
 
 from meshtag.arrays import Array, batched
 from meshtag.errors import InputError, MeshtagError, needs_extra
+from meshtag.files import writing
 from meshtag.threads import map_in_order
 
 _TOKENIZER = "tokenizer.json"
-# A stack scores the very texts that its members were trained on in other folds.
-_TRAINING_TEXTS: dict[bytes, bytes] = {}
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,21 @@ def _fetch(source: Source, file: str) -> Path:
     except Exception as error:  # the client's errors share no base class
         cause = str(error).strip().splitlines()[0]
         raise MeshtagError(f"cannot download {file} of the encoder {source.name}: {cause}") from error
+
+
+def _cache_file() -> Path:
+    return user_cache_path("meshtag") / "encodings-1.sqlite"
+
+
+def _cached(keys: Sequence[bytes]) -> dict[bytes, bytes]:
+    """The vectors that the cache holds; a user who has never trained has none."""
+    found: dict[bytes, bytes] = {}
+    address = f"{_cache_file().as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as cache:
+        for group in batched(keys, 500):
+            query = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(group))})"
+            found.update(cache.execute(query, group))
+    return found
 
 
 class Encoder:
@@ -102,28 +116,29 @@ class Encoder:
         return bytes((mean / max(np.linalg.norm(mean), 1e-9)).astype(np.float16))
 
     def encode_each(self, texts: Sequence[str], length: int) -> Array:
-        stored = (
-            _TRAINING_TEXTS.get(self._key(text, length)) or self._encode(text, length) for text in texts
-        )
+        """The cache is read but not written: a stack in training scores the texts that it has encoded."""
+        keys = [self._key(text, length) for text in texts]
+        known = _cached(keys)
+        stored = (known.get(key) or self._encode(text, length) for key, text in zip(keys, texts, strict=True))
         return np.array([np.frombuffer(vector, np.float16) for vector in stored], np.float32)
 
     def encode_all(
         self, texts: Sequence[str], length: int, jobs: int, advance: Callable[[int], None]
     ) -> Array:
         """Encode training texts, through a file in the user's cache that spares a second run the work."""
-        path = user_cache_path("meshtag", ensure_exists=True) / "encodings-1.sqlite"
-        with closing(sqlite3.connect(path, timeout=60)) as cache:
+        with writing(_cache_file()):
+            _cache_file().parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(_cache_file(), timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
             for group in batched(texts, 128):
                 by_key = {self._key(text, length): text for text in group}
-                query = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(by_key))})"
-                _TRAINING_TEXTS.update(cache.execute(query, list(by_key)))
-                missing = {key: text for key, text in by_key.items() if key not in _TRAINING_TEXTS}
-                encoded = map_in_order(partial(self._encode, length=length), missing.values(), jobs)
-                fresh = dict(zip(missing, encoded, strict=True))
+                known = _cached(list(by_key))
+                missing = {key: text for key, text in by_key.items() if key not in known}
+                encoded = list(map_in_order(partial(self._encode, length=length), missing.values(), jobs))
                 with cache:
-                    cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", fresh.items())
-                _TRAINING_TEXTS.update(fresh)
+                    cache.executemany(
+                        "INSERT OR REPLACE INTO vectors VALUES (?, ?)", zip(missing, encoded, strict=True)
+                    )
                 advance(len(group))
         return self.encode_each(texts, length)
 
