@@ -39,6 +39,15 @@ class Vectors:
         products *= self.scales[:, None]
         return products
 
+    def chosen_cosines(self, others: "Vectors", chosen: Array) -> Array:
+        """Each of these rows with the rows of `others` that the same row of `chosen` names."""
+        products = (others.steps.take(chosen, axis=0) @ self.steps[:, :, None])[..., 0]
+        cosines: Array = products * others.scales[chosen] * self.scales[:, None]
+        return cosines
+
+    def only(self, rows: Array) -> Self:
+        return type(self)(self.steps[rows], self.scales[rows])
+
     def joined(self, others: "Vectors") -> Self:
         return self.of_steps(np.concatenate([self.steps, others.steps]))
 

@@ -1,6 +1,7 @@
 """The embedding at prediction time."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -26,6 +27,7 @@ SHARPNESS = 14.0  # a descriptor's logit is this times its cosine, plus its bias
 class EmbeddingOptions:
     dimensions: Even = 128
     features: Count = 48_000
+    proposed: Count = 8000
     epochs: Count = 3
     learning_rate: Positive = 0.8
     records: Count = 500_000
@@ -41,6 +43,7 @@ class Embedding:
     word_scales: Array
     descriptors: Vectors
     biases: Array
+    proposed: int  # only so many, the commonest, are compared with every text; any may be a candidate
 
     @classmethod
     def train(cls, task: Task, options: EmbeddingOptions) -> Self:
@@ -54,6 +57,7 @@ class Embedding:
             (scales / scales.max()).astype(np.float16),
             Vectors.coarse(descriptors),
             biases.astype(np.float16),
+            options.proposed,
         )
 
     def embed(self, counts: Counts) -> Vectors:
@@ -64,23 +68,29 @@ class Embedding:
         )
         return Vectors.of(picker @ self.words.take(tfidf.indices, axis=0).astype(np.float32))
 
+    @cached_property
+    def _commonest(self) -> tuple[Array, Vectors, Array]:
+        """The numbers and vectors to propose, and every descriptor's bias on the scale of cosines."""
+        numbers = np.sort(np.argsort(-self.biases, kind="stable")[: self.proposed])
+        return numbers, self.descriptors.only(numbers), self.biases.astype(np.float32) / SHARPNESS
+
     def scores(self, batch: Batch) -> csr_array:
         return self.testify(batch, RANKING_DEPTH).scores
 
     def testify(self, batch: Batch, depth: int) -> Testimony:
         texts = self.embed(batch.counts)
-        biases = self.biases.astype(np.float32) / SHARPNESS
-        merits = texts.cosines(self.descriptors)
-        merits += biases
+        numbers, vectors, biases = self._commonest
+        merits = texts.cosines(vectors)
+        merits += biases[numbers]
         best, values = top_columns(merits, depth)
         tenth = values[:, :10][:, -1:]
 
         def describe(candidates: Candidates) -> Features:
-            merit = candidates.pick(merits)
-            return {"cosine": merit - biases[candidates.descriptors], "behind_tenth": merit - tenth}
+            cosine = texts.chosen_cosines(self.descriptors, candidates.descriptors)
+            return {"cosine": cosine, "behind_tenth": cosine + biases[candidates.descriptors] - tenth}
 
         scores = sigmoid(SHARPNESS * (values - tenth) - 1) * texts.steps.any(axis=1, keepdims=True)
-        return Testimony(from_columns(best, scores, len(biases)), describe)
+        return Testimony(from_columns(numbers[best], scores, len(biases)), describe)
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         added = self.embed(Counts.of(Tokens.of_terms(definitions(vocabulary)[len(self.biases) :])))
@@ -98,4 +108,11 @@ class Embedding:
     def load(cls, folder: Path, vocabulary: Vocabulary, options: EmbeddingOptions) -> Self:
         arrays = load_arrays(folder, "embedding")
         space, descriptors = FeatureSpace.from_arrays(arrays), Vectors.from_arrays(arrays, "descriptors")
-        return cls(space, unpacked(arrays["words"]), arrays["word_scales"], descriptors, arrays["biases"])
+        return cls(
+            space,
+            unpacked(arrays["words"]),
+            arrays["word_scales"],
+            descriptors,
+            arrays["biases"],
+            options.proposed,
+        )

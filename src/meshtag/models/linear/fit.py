@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
-from meshtag.arrays import Array, row_of_entries
+from meshtag.arrays import Array, padded, row_of_entries
 from meshtag.models.base import Task
 from meshtag.models.linear.model import NEVER, Classifiers, LinearOptions
 from meshtag.models.linear.solver import Sparse, fit_labels
@@ -19,6 +19,7 @@ _Fitted = tuple[csr_array, Array]  # weights, labels by features, and biases
 
 _FLOOR = 0.02  # the solver drops smaller weights at once
 _EMPHASIS = 1.75  # a record's cost is its weight to this power
+_RARE = 7  # the inverse document frequency beyond which a feature is worth no more
 _SHARD = 128  # labels in one call of the solver
 _BYTES_A_RECORD = 5000  # its vector by row and by column, and the copies made while building them
 
@@ -30,13 +31,18 @@ def fit_classifiers(
     labels_of: Callable[[Prepared], csr_array],
     options: LinearOptions,
     description: str,
+    *,
+    favour_rare: bool = True,
 ) -> Classifiers:
     """Fit a classifier for each column of `labels_of(corpus)`.
 
     A corpus too large for the memory budget is fitted in parts. A label then gets the mean of its classifiers
-    from the parts in which it occurs.
+    from the parts in which it occurs. `favour_rare` prunes the weights of common words first: each changes
+    little, and with thousands of labels they would take most of the time of indexing.
     """
     parts = corpus.parts(max(1, int(options.memory_gb * 1e9 / _BYTES_A_RECORD)))
+    idf = padded(space.idf, max(len(space), 1)) / np.float32(space.IDF_STEPS)
+    worth = np.minimum(idf, _RARE) if favour_rare else np.ones_like(idf)
     weights, biases, fits, mean = 0, np.zeros(1), np.zeros(1), np.zeros(1)
     for part in parts:
         vectors, labels = part.vectors(space), labels_of(part)
@@ -50,20 +56,23 @@ def fit_classifiers(
                 blocks.append(block)
                 own = np.append(own, block_biases)
                 if sum(block.nnz for block in blocks) > 4 * options.weights:
-                    blocks = [_prune(vstack(blocks, format="csr"), own, mean, options.weights)]
+                    blocks = [_prune(vstack(blocks, format="csr"), own, mean, worth, options.weights)]
                 advance(len(block_biases))
         weights = vstack(blocks, format="csr") + weights
         biases, fits = biases + own * present, fits + present
     shares = 1 / np.maximum(fits, 1)
     biases = np.where(fits > 0, biases * shares, NEVER)
-    pruned = _prune((diags_array(shares) @ weights).tocsr(), biases, mean, options.weights)
+    pruned = _prune((diags_array(shares) @ weights).tocsr(), biases, mean, worth, options.weights)
     return Classifiers(Postings.of(pruned.T.tocsr()), biases.astype(np.float16).astype(np.float32))
 
 
-def _prune(weights: csr_array, biases: Array, mean: Array, count: int) -> csr_array:
-    """Keep the `count` largest weights, and add to `biases` what the others gave to the mean record."""
+def _prune(weights: csr_array, biases: Array, mean: Array, worth: Array, count: int) -> csr_array:
+    """Keep `count` weights, and add to `biases` what the others gave to the mean record.
+
+    A weight counts by its size times its feature's `worth`.
+    """
     if weights.nnz > count:
-        sizes = np.abs(weights.data)
+        sizes = np.abs(weights.data) * worth[weights.indices]
         dropped = sizes < np.partition(sizes, -count)[-count]
         effects = weights.data[dropped] * mean[weights.indices[dropped]]
         biases += np.bincount(row_of_entries(weights)[dropped], effects, len(biases))

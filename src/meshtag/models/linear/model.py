@@ -29,7 +29,7 @@ _SHARPNESS = 3.0  # makes the logistic of a margin roughly a probability
 class LinearOptions:
     cost: Positive = 2.0
     features: Count = 200_000
-    weights: Count = 1_800_000
+    weights: Count = 1_500_000
     memory_gb: Positive = 8.0
     seed: Whole = 0
 

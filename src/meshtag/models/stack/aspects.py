@@ -79,9 +79,8 @@ class Aspects:
                     ([numbers[n] for n in of(c) or () if n in numbers] for c in part), len(names)
                 )
 
-            return fit_classifiers(
-                task, known, space, labels, LinearOptions(cost=0.7, weights=size, seed=seed), what
-            )
+            options = LinearOptions(cost=0.7, weights=size, seed=seed)
+            return fit_classifiers(task, known, space, labels, options, what, favour_rare=False)
 
         names = _Names(task.vocabulary.qualifiers, types)
         return cls(

@@ -20,7 +20,7 @@ from meshtag.models.witness import Candidates
 from meshtag.progress import Progress
 from meshtag.text import Batch
 
-_FIRST, _SECOND, _QUALIFIERS = (48,), (128, 64), (128,)  # the sizes of the networks' hidden layers
+_FIRST, _SECOND, _QUALIFIERS = (48,), (192, 96), (128,)  # the sizes of the networks' hidden layers
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class StackOptions:
     candidates: Annotated[int, msgspec.Meta(ge=20, le=1000)] = 128
     folds: Annotated[int, msgspec.Meta(ge=2)] = 3
     reranker_records: Count = 18_000
-    epochs: Count = 6
+    epochs: Count = 10
     memory_gb: Positive = 8.0
     seed: Whole = 0
     member_settings: dict[str, str] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from meshtag.progress import Progress
 
 _LEAST_STEPS = 300
 _BATCH = 1024
-_RATE, _DECAY = 4e-3, 0.05
+_RATE, _DECAY = 4e-3, 0.2
 _KIND_DROPOUT = 0.1
 
 
