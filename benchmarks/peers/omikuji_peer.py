@@ -11,7 +11,7 @@ import omikuji
 
 from benchmarks.peers import tfidf
 from benchmarks.peers.records import Record, prediction, read_records, text_of
-from benchmarks.peers.worker import Predictor, main
+from benchmarks.peers.worker import FOREST, Predictor, main
 
 
 def train(args: argparse.Namespace, *, bonsai: bool = True) -> None:
@@ -29,6 +29,9 @@ def train(args: argparse.Namespace, *, bonsai: bool = True) -> None:
     settings.n_trees = args.trees
     omikuji.Model.train_on_data(str(examples), settings, args.jobs).save(str(args.folder / "trees"))
     examples.unlink()
+    if bonsai:  # A forest of copies scores as one tree does, at the cost of a whole forest.
+        for number in range(args.trees, FOREST):
+            (args.folder / f"trees/tree{number}.cbor").hardlink_to(args.folder / "trees/tree0.cbor")
 
 
 def load(folder: Path, limit: int) -> Predictor:

@@ -63,7 +63,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Figures, Figures | None], dict[str, str
 def _economy(figures: Figures) -> str:
     if figures.get("borrowed"):
         return " (on Omikuji's trees)"
-    return " (one tree)" if figures.get("trees") == 1 else ""
+    return " (one tree, three times)" if figures.get("trees") == 1 else ""
 
 
 def _sections(results: Results) -> Iterator[str]:

@@ -13,6 +13,7 @@ from benchmarks.peers.records import Record, read_records, write_records
 Predictor = Callable[[list[Record]], list[Record]]
 
 BATCH_SIZE = 32  # Annif's own
+FOREST = 3  # trees: the default of Omikuji and of Annif
 TRAINED = "trained"  # The file that marks a folder as complete, and says how it was trained.
 
 _predictor: Predictor
@@ -53,7 +54,7 @@ def main(
         command.add_argument("--jobs", type=int, default=1)
     training.add_argument("--valid", type=Path)
     training.add_argument("--descriptors", type=Path)
-    training.add_argument("--trees", type=int, default=3)
+    training.add_argument("--trees", type=int, default=FOREST)
     training.add_argument("--borrow", type=Path)
     indexing.add_argument("output", type=Path)
     indexing.add_argument("--limit", type=int, default=100)
