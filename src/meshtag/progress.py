@@ -9,6 +9,10 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 class Progress:
     """Draws bars on a terminal; in a log, writes one line for each finished task."""
 

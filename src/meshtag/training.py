@@ -4,7 +4,8 @@ import hashlib
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from scipy.sparse import vstack
 from meshtag.arrays import Array, batched, top_entries, values_at
 from meshtag.citation import Citation
 from meshtag.corpus.labelled import Files, Labelled, label_matrix
-from meshtag.errors import InputError, OutputError, needs_extra
+from meshtag.errors import InputError, OutputError, UsageError, needs_extra
 from meshtag.files import writing
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import Model, ShardMapper, Task
@@ -58,13 +59,14 @@ def train(
         for citation in unlabelled:
             identity.update(msgspec.json.encode([citation.title, citation.abstract]))
         workspace = checkpoints / identity.hexdigest()[:16]
-        with writing(workspace), needs_extra("train"):
-            workspace.mkdir(exist_ok=True)
+        with writing(workspace), needs_extra("train"), _kept_unless_refused(workspace):
             model = kind.train(
                 Task(labelled, held_out, vocabulary, workspace, unlabelled, jobs, progress, map_shards),
                 options,
             )
         threshold, figures = _validate(model, held_out, vocabulary)
+        if not figures["micro_f1"]:
+            progress.note("warning: the model found no heading of the validation records; it needs more data")
         manifest = Manifest(
             method=method,
             options=asdict(options),
@@ -94,6 +96,19 @@ def _claim(output: Path) -> Path:
         checkpoints = target.with_name(f".{target.name}.checkpoints")
         checkpoints.mkdir(parents=True, exist_ok=True)
     return checkpoints
+
+
+@contextmanager
+def _kept_unless_refused(workspace: Path) -> Iterator[None]:
+    """A new run that is refused has nothing to resume."""
+    resumed = workspace.exists()
+    workspace.mkdir(exist_ok=True)
+    try:
+        yield
+    except UsageError:
+        if not resumed:
+            shutil.rmtree(workspace, ignore_errors=True)
+        raise
 
 
 def _survey(corpus: Labelled, identity: "hashlib._Hash", progress: Progress) -> tuple[TrainedOn, Array]:

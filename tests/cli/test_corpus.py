@@ -45,13 +45,18 @@ def ids(path):
     return [citation.id for citation in read(path)]
 
 
+def test_convert_refuses_the_name_of_another_format(corpus):
+    outcome = corpus("convert in.nbib -o out.csv")
+    assert (outcome.exit_code, "JSON Lines" in outcome.stderr, Path("out.csv").exists()) == (2, True, False)
+
+
 def test_convert_resolves_headings_and_says_what_it_left_out(corpus):
     outcome = corpus("convert in.nbib in.nbib -o out.jsonl.gz")
     assert ids("out.jsonl.gz") == ["1", "2", "4"]
     asthma, humans = next(read("out.jsonl.gz")).headings
     assert (asthma.ui, humans.ui) == (toy.UI["Asthma"], toy.UI["Humans"])
     assert [(q.name, q.major) for q in asthma.qualifiers] == [("drug therapy", True)]
-    for note in ("No Such Heading", "2 records have no text or no known heading", "3 records that repeat"):
+    for note in ("No Such Heading", "2 records with no text or no known heading", "3 records that repeat"):
         assert note in outcome.stderr
 
 

@@ -38,8 +38,9 @@ def test_unknown_headings_are_counted_in_one_warning(train):
     assert "2 headings, used 60 times" in warning
 
 
-def test_a_corpus_with_nothing_usable_is_refused(train, tmp_path):
-    result = train([Citation(title="Asthma", headings=(AssignedHeading("D999999"),))])
+@pytest.mark.parametrize(("title", "ui"), [("Asthma", "D999999"), ("?", "D001249")])
+def test_a_corpus_with_nothing_usable_is_refused(train, tmp_path, title, ui):
+    result = train([Citation(title=title, headings=(AssignedHeading(ui),))])
     assert result.exit_code == 1
     assert "train.jsonl: no record has both text and a heading" in result.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["train.jsonl", "valid.jsonl"]
@@ -69,6 +70,19 @@ def test_files_of_the_users_own_are_never_replaced(train, tmp_path):
         ("stack", [], "needs 30 indexed records"),
     ],
 )
-def test_a_wrong_call_exits_with_2(train, method, more, message):
+def test_a_wrong_call_exits_with_2(train, tmp_path, method, more, message):
     result = train(toy.citations(5), *more, method=method)
     assert (result.exit_code, message in result.stderr) == (2, True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["train.jsonl", "valid.jsonl"]
+
+
+def test_a_model_that_finds_nothing_is_stored_with_a_warning(train):
+    result = train(
+        [Citation(title="Fins", headings=(AssignedHeading(toy.UI["Zebrafish"]),))], method="frequency"
+    )
+    assert (result.exit_code, "found no heading" in result.stderr) == (0, True)
+
+
+def test_a_count_may_have_separators(train, tmp_path):
+    assert train(toy.citations(50), "--set", "records=200,000", method="neighbours").exit_code == 0
+    assert json.loads((tmp_path / "model" / "model.json").read_text())["options"]["records"] == 200_000

@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from meshtag import Citation, Indexer, MeshtagError
+from meshtag import Citation, Indexer, MeshtagError, read
 from meshtag.errors import ModelError
 from meshtag.mesh import Descriptor, Vocabulary
 from tests import toy
@@ -23,6 +24,36 @@ def test_results_depend_on_neither_batch_nor_jobs_nor_assigned_headings(indexer)
     alone = [indexer.suggest(c.title, c.abstract, threshold=0) for c in RECORDS]
     for jobs in (1, 3):
         assert list(indexer.index(RECORDS, threshold=0, jobs=jobs)) == list(zip(RECORDS, alone, strict=True))
+
+
+def test_a_tables_missing_value_is_no_text(indexer):
+    title = RECORDS[0].title
+    assert (
+        indexer.suggest(title, float("nan")) == indexer.suggest(title, None) == indexer.suggest(title) != []
+    )
+
+
+def test_the_wrong_kind_of_input_is_named(indexer):
+    with pytest.raises(MeshtagError, match="not bytes"):
+        indexer.suggest(b"Asthma")
+    with pytest.raises(MeshtagError, match=r"meshtag\.read"):
+        indexer.index("search.ris")
+    with pytest.raises(MeshtagError, match="binary stream"):
+        read(io.StringIO("Asthma"))
+    with pytest.raises(MeshtagError, match="did you mean medline"):
+        read("search.nbib", format="nbib")
+
+
+@pytest.mark.parametrize(
+    "edit", [lambda m: m.update(threshold=7), lambda m: m["options"]["members"].remove("neighbours")]
+)
+def test_an_edited_manifest_is_refused_on_loading(toy_stack, tmp_path, edit):
+    path = shutil.copytree(toy_stack, tmp_path / "model") / "model.json"
+    manifest = json.loads(path.read_text())
+    edit(manifest)
+    path.write_text(json.dumps(manifest))
+    with pytest.raises(ModelError, match=r"model\.json"):
+        Indexer.load(path.parent)
 
 
 def test_limit_and_threshold_cut_one_ranking(indexer):

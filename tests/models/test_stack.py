@@ -10,6 +10,7 @@ from meshtag.models.neighbours import Neighbours
 from meshtag.models.prepared import Prepared
 from meshtag.models.stack import StackOptions
 from meshtag.models.stack.folds import folds
+from meshtag.models.stack.priors import Priors
 from meshtag.training import train
 from tests import toy
 
@@ -41,6 +42,18 @@ def test_folds_keep_what_is_heard_from_what_is_taught(toy_task):
     assert sorted(niche) == [[0, 20], [20, 0], [20, 0]]
     [only] = folds(prepared, StackOptions(reranker_records=8))
     assert (len(only.taught), len(only.heard)) == (212, 8)
+
+
+def test_a_drug_seen_only_in_people_does_not_imply_humans(toy_task):
+    def indexed(*names):
+        return [Citation(title="A study", headings=tuple(AssignedHeading(toy.UI[n]) for n in names))] * 60
+
+    corpus = indexed("Metformin", "Child", "Humans") + indexed("Mice", "Animals") + indexed("Animals", "Male")
+    prepared = Prepared.of(type(toy_task)(corpus, toy_task.valid, toy.VOCABULARY, toy_task.workspace))
+    pairs = zip(*Priors.of(prepared, toy.VOCABULARY).implications.steps.nonzero(), strict=True)
+    found = {(toy.VOCABULARY.names[heading], toy.VOCABULARY.names[tag]) for heading, tag in pairs}
+    assert {("Mice", "Animals"), ("Child", "Humans")} <= found
+    assert "Metformin" not in {heading for heading, _ in found}
 
 
 def test_any_method_can_be_a_member_and_bare_headings_give_no_details(tmp_path):
@@ -94,7 +107,8 @@ def test_a_killed_run_resumes_to_the_same_model(tmp_path, monkeypatch, toy_stack
         ({"members": "linaer"}, "did you mean linear"),
         ({"members": "linear,linear"}, "none twice"),
         ({"linear.cots": "1"}, "did you mean cost"),
-        ({"ariadne.seed": "1"}, "unknown member"),
+        ({"ariadne.seed": "1"}, "not a member; add it"),
+        ({"linaer.seed": "1"}, "did you mean linear"),
         ({"folds": "1"}, ">= 2"),
     ],
 )

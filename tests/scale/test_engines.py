@@ -43,6 +43,15 @@ def contents(path):
     return {file.name: file.read_bytes() for file in path.iterdir() if file.is_file()}
 
 
+def test_subfolders_are_mirrored(index, inputs, tmp_path):
+    (inputs / "more").mkdir()
+    toy.write_corpus(inputs / "more" / "a.jsonl", toy.citations(2))
+    assert index(inputs, "--each", "-o", tmp_path / "out").exit_code == 0
+    lines = [(tmp_path / "out" / name).read_text().count("\n") for name in ("a.jsonl", "more/a.jsonl")]
+    assert lines == [5, 2]
+    assert "4 finished before" in index(inputs, "--each", "-o", tmp_path / "out").stderr
+
+
 def test_each_result_is_what_indexing_that_file_alone_gives(index, inputs, tmp_path):
     assert index(inputs, "--each", "-o", tmp_path / "out", "--format", "csv", "--limit", 2).exit_code == 0
     results = contents(tmp_path / "out")

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from meshtag import __version__
-from meshtag.errors import MeshtagError, UsageError
+from meshtag.errors import MeshtagError, UsageError, unknown
 
 # Each is a module of this package with a `command`. They import what is heavy only when they run.
 COMMANDS = [
@@ -29,7 +29,9 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return None
+            if ctx.resilient_parsing:
+                return None
+            raise click.UsageError(str(unknown("command", cmd_name, COMMANDS)), ctx)
         found: click.Command = import_module(f"meshtag.cli.{cmd_name}").command
         return found
 

@@ -89,9 +89,14 @@ def convert(
 ) -> None:
     """Write the indexed citations of any readable files as one corpus file."""
     from meshtag.corpus.prepare import without_rare_headings
-    from meshtag.formats import write_corpus
+    from meshtag.formats import OUTPUTS, write_corpus
+    from meshtag.formats.registry import suffix_of
 
     _spare_inputs(files, output)
+    if any(
+        suffix_of(output) in entry.suffixes for entry in OUTPUTS.values() if "json" not in entry.media_type
+    ):
+        raise UsageError(f"-o {output}: a corpus is JSON Lines; end the name in .jsonl or .jsonl.gz")
     corpus = _open(files, mesh, reading, **conditions)
     count = write_corpus(without_rare_headings(corpus, min_records), output)
     if emptied := corpus.records - count:

@@ -8,7 +8,7 @@ import click
 
 from meshtag.cli import options
 from meshtag.cli.reading import reading_options
-from meshtag.errors import UsageError, needs_extra
+from meshtag.errors import OutputError, UsageError, needs_extra
 from meshtag.files import atomic_file, writing
 
 if TYPE_CHECKING:
@@ -73,6 +73,8 @@ def command(
     if report:
         if (report / REPORT_FILE).resolve() in {path.resolve() for path in (file, predictions) if path}:
             raise UsageError(f"--report {report} would replace the input {report / REPORT_FILE}")
+        if report.is_file():
+            raise OutputError(f"{report}: cannot be written: --report takes a folder, and this is a file")
         with needs_extra("train"):
             from meshtag.evaluation.report import page
         with writing(report):

@@ -46,7 +46,7 @@ _EXPLAINING = ("table", "jsonl", "html")
     help="accurate adds a sentence encoder: slower, and downloaded on first use.",
 )
 @options.mesh
-@click.option("--mesh-filter", is_flag=True, help="Prune headings by the MeSH tree, as in Bhat 2019.")
+@click.option("--mesh-filter", is_flag=True, help="Drop ancestors and untrained headings, as in Bhat 2019.")
 @click.option("--each", is_flag=True, help="A file of results for each FILE, in the folder -o; resumes.")
 @engine_options
 @options.jobs
@@ -109,7 +109,7 @@ def command(
         raise UsageError("--query prints a search string, so it takes no --format")
     format_name = None if query else chosen_format(format_name, output)
     if explain and format_name not in _EXPLAINING:
-        click.echo(f"meshtag: warning: --explain shows only in {', '.join(_EXPLAINING)}", err=True)
+        click.echo(f"warning: --explain shows only in {', '.join(_EXPLAINING)}", err=True)
     if typed is None and not (files or from_pubmed):
         if sys.stdin is None or sys.stdin.isatty():
             raise UsageError('nothing to index: give a file, or --text "..."')

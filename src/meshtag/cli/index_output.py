@@ -1,8 +1,10 @@
 """Where `meshtag index` puts its results."""
 
 import os
+import signal
 import stat
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -50,10 +52,23 @@ def _is_file(path: Path, other: os.stat_result) -> bool:
 
 
 @contextmanager
+def _unwinding_on_termination() -> Iterator[None]:
+    """SIGTERM would otherwise leave the unfinished file behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+@contextmanager
 def destination(output: Path) -> Iterator[BinaryIO]:
     """Standard output, or a file that takes the place of `output` only if all goes well."""
     if output != DASH:
-        with output_file(output) as stream:
+        with _unwinding_on_termination(), output_file(output) as stream:
             yield stream
         return
     with writing(Path("standard output")):
@@ -78,4 +93,4 @@ def write_query(
     query = build_query(results, vocabulary)
     stream.write(f"{query}\n".encode())
     for warning in query.warnings:
-        click.echo(f"meshtag: warning: {warning}", err=True)
+        click.echo(f"warning: {warning}", err=True)

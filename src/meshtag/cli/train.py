@@ -10,7 +10,7 @@ from meshtag.cli import options
 from meshtag.cli.engine import engine_options, uses_ray
 from meshtag.cli.reading import reading_options
 from meshtag.errors import InputError, UsageError
-from meshtag.progress import Progress
+from meshtag.progress import Progress, counted
 
 
 @click.command("train")
@@ -72,6 +72,6 @@ def command(
         )
     manifest = stored.manifest
     progress.note(
-        f"{output}: {method} trained on {manifest.trained_on.records:,} records; validation micro-F "
-        f"{manifest.validation['micro_f1']:.3f} at threshold {manifest.threshold:.3f}"
+        f"{output}: {method} trained on {counted(manifest.trained_on.records, 'record')}; validation "
+        f"micro-F {manifest.validation['micro_f1']:.3f} at threshold {manifest.threshold:.3f}"
     )

@@ -12,6 +12,7 @@ from meshtag.arrays import from_rows
 from meshtag.citation import AssignedHeading, Citation
 from meshtag.formats import read
 from meshtag.mesh import Vocabulary
+from meshtag.progress import counted
 
 
 class Files:
@@ -45,7 +46,7 @@ class Labelled:
         self.unknown, self.skipped = Counter(), 0
         for citation in self.citations:
             headings = tuple(filter(None, map(self._known, citation.headings)))
-            if headings and (citation.title.strip() or citation.abstract.strip()):
+            if headings and any(map(str.isalnum, citation.title + citation.abstract)):
                 yield replace(citation, headings=headings, original=None)
             else:
                 self.skipped += 1
@@ -65,11 +66,11 @@ class Labelled:
         if self.unknown:
             examples = "; ".join(name for name, _ in self.unknown.most_common(3))
             parts.append(
-                f"{len(self.unknown):,} headings, used {self.unknown.total():,} times, "
-                f"are not in the vocabulary (such as {examples})"
+                f"{counted(len(self.unknown), 'heading')}, used {counted(self.unknown.total(), 'time')}, "
+                f"not in the vocabulary (such as {examples})"
             )
         if self.skipped:
-            parts.append(f"{self.skipped:,} records have no text or no known heading")
+            parts.append(f"{counted(self.skipped, 'record')} with no text or no known heading")
         return f"left out: {', and '.join(parts)}" if parts else None
 
 

@@ -16,6 +16,7 @@ from meshtag.formats import read
 from meshtag.indexer import Indexer
 from meshtag.mesh import BUNDLED_MODEL, Vocabulary, load_vocabulary
 from meshtag.models.storage import Manifest, StoredModel, load_arrays, read_manifest
+from meshtag.progress import counted
 
 Warn = Callable[[str], None]
 
@@ -48,8 +49,8 @@ def _compare(
     comparison = compare(predictions, vocabulary, qualifiers)
     if unknown := comparison.uis[len(vocabulary) :]:
         warn(
-            f"{len(unknown):,} headings are not in the vocabulary (such as {'; '.join(unknown[:3])}); "
-            "they are scored, with no place in the tree"
+            f"{counted(len(unknown), 'heading')} not in the vocabulary (such as {'; '.join(unknown[:3])}): "
+            "scored, with no place in the tree"
         )
     return comparison
 

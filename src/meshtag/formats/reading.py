@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import TextIOBase
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -10,7 +11,7 @@ from typing import BinaryIO, TypeAlias
 from msgspec.structs import replace
 
 from meshtag.citation import Citation
-from meshtag.errors import InputError
+from meshtag.errors import InputError, UsageError
 from meshtag.formats import limits
 from meshtag.formats.annif import subjects_in
 from meshtag.formats.recognition import recognise
@@ -37,6 +38,8 @@ def read(
     cannot be read goes to `on_error` and is skipped; without `on_error` its `InputError` is raised, as
     that for a fault of the whole file always is.
     """
+    if isinstance(path, TextIOBase):
+        raise UsageError('read takes a path or a binary stream: open the file with "rb"')
     options = Options(format, encoding, title_column, abstract_column, id_column)
     if format is not None:
         reader(format)

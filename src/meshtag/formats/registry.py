@@ -57,6 +57,9 @@ def _function(address: str) -> Any:
 def reader(name: str) -> Any:
     """The function from a `Source` to its citations."""
     if name not in INPUTS:
+        for known, entry in INPUTS.items():
+            if f".{name}" in entry.suffixes:
+                raise UsageError(f"unknown input format {name!r}: did you mean {known}?")
         raise unknown("input format", name, INPUTS)
     return _function(INPUTS[name].reader)
 

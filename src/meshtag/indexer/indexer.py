@@ -37,6 +37,15 @@ class _Request:
     mesh_filter: bool
 
 
+def _text(value: object) -> str:
+    """None and NaN, which tables hold for a missing value, are no text."""
+    if value is None or (isinstance(value, float) and np.isnan(value)):
+        return ""
+    if not isinstance(value, str):
+        raise UsageError(f"a title or abstract must be a str, not {type(value).__name__}")
+    return value
+
+
 class Indexer:
     """Suggests headings with one model. Get one from `load`; several threads may share it."""
 
@@ -91,7 +100,7 @@ class Indexer:
         mesh_filter: bool = False,
     ) -> Headings:
         """The headings for one text, best first: at most `limit`, each scoring at least `threshold`."""
-        citations = [Citation(title=title or "", abstract=abstract or "")]
+        citations = [Citation(title=_text(title), abstract=_text(abstract))]
         [(_, headings)] = self.index(
             citations, limit=limit, threshold=threshold, explain=explain, mesh_filter=mesh_filter
         )
@@ -108,6 +117,8 @@ class Indexer:
         jobs: int = 1,
     ) -> Iterator[tuple[Citation, Headings]]:
         """Each citation with its headings, in order, reading only a few batches ahead."""
+        if isinstance(citations, str | PathLike):
+            raise UsageError("index takes citations: give it meshtag.read(path), or use suggest for a text")
         if limit is not None and limit < 0:
             raise UsageError(f"limit must be 0 or more, not {limit}")
         if threshold is not None and not 0 <= threshold <= 1:

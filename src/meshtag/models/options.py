@@ -5,6 +5,7 @@ bounds as `Annotated[X, msgspec.Meta(...)]`. `__post_init__` may raise ValueErro
 `member_settings` field receives the dotted names (`linear.cost=2`) in it.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
@@ -21,6 +22,7 @@ Positive = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 _MEMBER_SETTINGS = "member_settings"
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,_]\d{3})+")  # 200,000
 
 
 def parse_options(kind: type[T], settings: Mapping[str, Any]) -> T:
@@ -51,6 +53,8 @@ def _convert(name: str, given: Any, hint: Any) -> Any:
             if given.lower() not in choices:
                 raise unknown(name, given, choices)
             value = choices[given.lower()]
+        elif int in (hint, *get_args(hint)) and _GROUPED.fullmatch(given):
+            value = re.sub("[,_]", "", given)
         elif given.lower() == "none" and type(None) in get_args(hint):
             value = None
     try:

@@ -18,7 +18,7 @@ from meshtag.mesh import Vocabulary
 from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
 from meshtag.models.base import Model
 from meshtag.models.methods import method_class
-from meshtag.models.options import parse_options
+from meshtag.models.options import Fraction, parse_options
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "model.json"
@@ -47,7 +47,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     method: str
     options: dict[str, Any]
     mesh_year: int | None
-    threshold: float
+    threshold: Fraction
     trained_on: TrainedOn
     validation: dict[str, float]
     checksums: dict[str, int] = {}  # the CRC-32 of every other file

@@ -66,7 +66,7 @@ class Shard(msgspec.Struct, frozen=True):
 
 def plan(inputs: Sequence[Path], folder: Path, job: Job) -> list[Shard]:
     """A shard for each file, named or in a named folder. It checks the model, and creates `folder`."""
-    sources: dict[str, Path] = {}
+    sources: dict[str, tuple[Path, Path]] = {}  # each with its result, by that result's name in any case
     for path in inputs:
         if not path.exists():
             raise InputError(path, "no such file or folder")
@@ -78,14 +78,16 @@ def plan(inputs: Sequence[Path], folder: Path, job: Job) -> list[Shard]:
         ):
             raise UsageError(f"-o {folder} would mix results with the input {path}; name another folder")
         for source in files_in(path) if path.is_dir() else [path]:
-            name = _result_name(source, job.format)
-            other = sources.setdefault(name.casefold(), source)
+            within = source.parent.relative_to(path) if path.is_dir() else Path()
+            name = within / _result_name(source, job.format)
+            other, _ = sources.setdefault(str(name).casefold(), (source, folder.resolve() / name))
             if not other.samefile(source):
-                raise UsageError(f"{other} and {source} would both be written to {name}")
+                raise UsageError(f"{other} and {source} would both be written to {name}; rename one")
     if not sources:
         raise InputError(inputs[0], "holds no files")
     with writing(folder):
-        (folder / RECEIPTS).mkdir(parents=True, exist_ok=True)
+        for _, result in sources.values():
+            (result.parent / RECEIPTS).mkdir(parents=True, exist_ok=True)
     _indexer.cache_clear()
     indexer = _indexer(job.model, job.mesh, job.profile)
     vocabulary = job.mesh and (indexer.vocabulary.year, list(indexer.vocabulary))
@@ -94,10 +96,10 @@ def plan(inputs: Sequence[Path], folder: Path, job: Job) -> list[Shard]:
     return [
         Shard(
             source.resolve(),
-            folder.resolve() / _result_name(source, job.format),
+            result,
             _digest(settings, source.name, source.stat().st_size, source.stat().st_mtime_ns),
         )
-        for source in sources.values()
+        for source, result in sources.values()
     ]
 
 

@@ -37,8 +37,11 @@ def _qualifiers_of(citation: Citation) -> set[str] | None:
 
 
 def types_of(citation: Citation) -> set[str] | None:
-    """The publication types that can be learned, or None if the source did not keep them."""
-    if citation.publication_types is None:
+    """The publication types that can be learned, or None if the source did not keep them.
+
+    None for a title alone too, or a model would take every record that lacks its abstract for a letter.
+    """
+    if citation.publication_types is None or not citation.abstract:
         return None
     return {name for name in citation.publication_types if not name.startswith(_UNTOLD)}
 

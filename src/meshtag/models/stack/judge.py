@@ -31,6 +31,10 @@ class Judge:
     type_scaling: Array  # a slope and an intercept for each publication type's margin
     cuts: Cuts
 
+    @property
+    def members(self) -> set[str]:
+        return {name.removesuffix(".rank") for name in self.features if name.endswith(".rank")}
+
     def setting(self, panel: Panel, sitting: Sitting) -> Setting:
         hearing = sitting.hearing
         evidence = hearing.evidence

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+from msgspec.structs import replace
 from sklearn.linear_model import LogisticRegression
 
 from meshtag.arrays import Array, batched
@@ -46,8 +48,11 @@ class Lesson:
 def lessons(
     panel: Panel, records: Prepared, members: Sequence[str], size: int, progress: Progress
 ) -> Iterator[Lesson]:
-    placed = zip(records, np.flatnonzero(records.chosen).tolist(), strict=True)
-    for group in batched(progress.track(placed, "Gathering evidence", len(records)), 128):
+    """Some records are heard again as titles alone, which in MEDLINE itself are mostly old, or letters."""
+    twice = records.only(records.has_abstract).heaviest(len(records) // 5)
+    texts = chain(records, (replace(citation, abstract="") for citation in twice))
+    placed = zip(texts, [*np.flatnonzero(records.chosen), *np.flatnonzero(twice.chosen)], strict=True)
+    for group in batched(progress.track(placed, "Gathering evidence", len(records) + len(twice)), 128):
         citations, places = map(list, zip(*group, strict=True))
         sitting = panel.sit(Batch(citations), members, size)
         candidates = sitting.hearing.candidates
@@ -102,9 +107,22 @@ def fit_judge(heard: list[Lesson], options: StackOptions, progress: Progress) ->
     )
 
 
+def _telling(candidates: Candidates, panel: Panel) -> Array:
+    """The candidates to learn from.
+
+    A descriptor with neither a training record nor a place in the tree is newer than the corpus. No indexer
+    could have given it, and the reranker must not learn to refuse its like.
+    """
+    priors, descriptors = panel.priors, candidates.descriptors
+    found: Array = candidates.real & (
+        (priors.kinds[descriptors, 0] > 0) | (priors.counts[descriptors, 0] > 0)
+    )
+    return found
+
+
 def _first_examples(lesson: Lesson) -> tuple[Array, ...]:
     candidates, _ = lesson.hearing()
-    rows, places = np.nonzero(candidates.real)
+    rows, places = np.nonzero(_telling(candidates, lesson.panel))
     return (
         lesson.half_evidence[rows, :, places],
         lesson.panel.priors.shape[candidates.descriptors[rows, places], :2],
@@ -116,7 +134,7 @@ def _first_examples(lesson: Lesson) -> tuple[Array, ...]:
 def _second_examples(lesson: Lesson, first: Network) -> tuple[Array, ...]:
     panel, truth = lesson.panel, lesson.truth
     short = shortlist(first, *lesson.hearing(), panel.priors, panel.vectors)
-    real, right = short.finalists.real, truth.among(short.finalists)
+    real, right = _telling(short.finalists, panel), truth.among(short.finalists)
     counted = np.stack([real, right & truth.knows_stars[:, None]], axis=2)
     return (
         short.evidence[real].astype(np.float16),

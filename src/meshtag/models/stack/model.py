@@ -75,9 +75,8 @@ class Stack:
     def load(cls, folder: Path, vocabulary: Vocabulary, options: StackOptions) -> Self:
         members = {name: load_member(folder, name, vocabulary, options) for name in options.members}
         panel = Panel(members, Priors.load(folder), Aspects.load(folder, vocabulary), vocabulary)
-        return cls(
-            options,
-            panel,
-            {profile: Judge.load(folder, profile) for profile in options.profiles},
-            folder=folder,
-        )
+        judges = {profile: Judge.load(folder, profile) for profile in options.profiles}
+        for profile, judge in judges.items():
+            if judge.members != set(options.profiles[profile]):
+                raise ValueError(f"the {profile} reranker hears {', '.join(sorted(judge.members))}")
+        return cls(options, panel, judges, folder=folder)

@@ -30,6 +30,10 @@ class StackOptions:
             if name not in METHODS.keys() - {"stack"}:
                 raise unknown("member", name, METHODS.keys() - {"stack"})
         for name in {setting.partition(".")[0] for setting in self.member_settings}:
+            if name in METHODS and name not in everyone:
+                raise ValueError(
+                    f"{name} is not a member; add it with members={','.join(self.members)},{name}"
+                )
             if name not in everyone:
                 raise unknown("member", name, everyone)
             self.of_member(name)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, row_of_entries
 from meshtag.mesh import Vocabulary
@@ -15,6 +14,7 @@ from meshtag.models.embedding import Embedding
 from meshtag.models.methods import method_class
 from meshtag.models.stack.aspects import Aspects
 from meshtag.models.stack.hearing import PROPOSALS, Hearing, hear
+from meshtag.models.stack.meaning import meaningful
 from meshtag.models.stack.options import StackOptions
 from meshtag.models.stack.priors import Priors
 from meshtag.models.vectors import Vectors
@@ -58,24 +58,15 @@ class Panel:
             for column, name in enumerate(self.aspects.names.types)
             if name in _TELLING_TYPES
         }
+        is_word = self.aspects.space.keys[vectors.indices] & 1 == 0
+        known = np.bincount(row_of_entries(vectors)[is_word], minlength=len(batch))
         return Sitting(
             testimonies,
             hear(batch, testimonies, self.priors, self.vocabulary, size, of_record),
             self.aspects.qualifiers.margins(vectors),
             types,
-            self._meaningful(batch, vectors, testimonies.get("dictionary")),
+            meaningful(batch, known, testimonies, self.vocabulary.is_check_tag),
         )
-
-    def _meaningful(self, batch: Batch, vectors: csr_array, terms: Testimony | None) -> Array:
-        """Whether each text is mostly of known words, and has several of them or a trusted term."""
-        is_word = self.aspects.space.keys[vectors.indices] & 1 == 0
-        known = np.bincount(row_of_entries(vectors)[is_word], minlength=len(batch))
-        words = np.bincount(batch.counts.rows[batch.counts.keys & 1 == 0], minlength=len(batch))
-        meaningful: Array = (known >= 3) & (2 * known >= words)
-        if terms is not None:
-            named = row_of_entries(terms.scores)[terms.scores.data >= 0.25]
-            meaningful[named] |= (words[named] <= 3) | (2 * known[named] >= words[named])
-        return meaningful
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         members = {

@@ -26,6 +26,10 @@ _STEPS = 12  # a count is stored as one byte: this many steps for each unit of l
 _MATRICES = ("ancestors", "companions", "implications")
 _COMPANIONS = 12
 _CERTAIN, _LEAST_SUPPORT = 0.99, 50
+# The branches that may imply a check tag. In a corpus of trials, every drug would seem to bring Humans.
+_TELL_SPECIES = ("B", "C22", "M")
+_TELL_AGE_OR_SEX = ("A", "C", "M")
+_SPECIES = ("Humans", "Animals")
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Priors:
         together.data *= (rows != together.indices) & (together.data > weights.max())
         implied = together.copy()
         certain = (together.data >= _CERTAIN * weighted[rows]) & (weighted[rows] >= _LEAST_SUPPORT)
-        implied.data = (certain & vocabulary.is_check_tag[together.indices]).astype(np.float32)
+        implied.data = (certain & _may_imply(vocabulary, rows, together.indices)).astype(np.float32)
         together.data /= weighted[rows] + 2
         together.data *= together.data > 0.1
         together.eliminate_zeros()
@@ -109,6 +113,17 @@ class Priors:
         arrays = load_arrays(folder, "priors")
         matrices = (Postings.from_arrays(arrays, name) for name in _MATRICES)
         return cls(arrays["counts"], arrays["shape"], *matrices)
+
+
+def _may_imply(vocabulary: Vocabulary, headings: Array, tags: Array) -> Array:
+    def telling(branches: tuple[str, ...]) -> Array:
+        within = [any(place.startswith(branches) for place in own) for own in vocabulary.tree.positions]
+        found: Array = (np.array(within) | vocabulary.is_check_tag)[headings]
+        return found
+
+    species = np.array([CHECK_TAGS.get(ui) in _SPECIES for ui in vocabulary.uis])[tags]
+    allowed: Array = np.where(species, telling(_TELL_SPECIES), telling(_TELL_AGE_OR_SEX))
+    return allowed & vocabulary.is_check_tag[tags]
 
 
 def _from_tree(vocabulary: Vocabulary) -> tuple[Array, Postings]:
