@@ -3,7 +3,9 @@
 import argparse
 from pathlib import Path
 
+import numpy as np
 from napkinxc.models import PLT
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from benchmarks.peers import tfidf
 from benchmarks.peers.records import Record, prediction, read_records, text_of
@@ -11,7 +13,9 @@ from benchmarks.peers.worker import Predictor, main
 
 
 def train(args: argparse.Namespace) -> None:
-    features, labels = tfidf.fit(args.folder, list(read_records(args.corpus)))
+    features, numbers = tfidf.fit(args.folder, list(read_records(args.corpus)))
+    # napkinXC crashes when the labels are lists.
+    labels = MultiLabelBinarizer(sparse_output=True).fit_transform(numbers).astype(np.float32)
     PLT(str(args.folder / "tree"), threads=args.jobs, seed=0).fit(features, labels)
 
 
