@@ -1,0 +1,105 @@
+"""The model that ships."""
+
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+import meshtag
+from meshtag.mesh import BUNDLED_MODEL, CHECK_TAGS
+
+EXAMPLES = Path(__file__).parent.parent / "examples" / "citations.nbib"
+
+
+@pytest.fixture(scope="module")
+def indexer():
+    return meshtag.Indexer.load()
+
+
+def names(headings):
+    return {heading.name for heading in headings}
+
+
+def test_it_is_small_enough_to_ship():
+    assert sum(file.stat().st_size for file in BUNDLED_MODEL.rglob("*") if file.is_file()) <= 30_000_000
+
+
+def test_the_examples_are_indexed_as_medline_would(indexer):
+    (_, trial), (_, study) = indexer.index(meshtag.read(EXAMPLES))
+    assert {"Asthma", "Budesonide", "Child", "Humans", "Double-Blind Method"} <= names(trial)
+    [asthma] = [heading for heading in trial if heading.name == "Asthma"]
+    assert (asthma.major, asthma.qualifiers[0].name, asthma.qualifiers[0].major) == (
+        True,
+        "drug therapy",
+        True,
+    )
+    assert "Randomized Controlled Trial" in trial.publication_types
+    assert {"Metformin", "Mice", "Animals", "Non-alcoholic Fatty Liver Disease"} <= names(study)
+    assert trial.mesh_year == 2026
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        " \n ",
+        "12345",
+        "the of and",
+        "asdf qwer zxcv",
+        "hello world",
+        "aaa bbb ccc",
+        "nan",
+        "Untitled",
+        "No abstract available.",
+        "Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor",
+    ],
+)
+def test_meaningless_text_gets_nothing(indexer, text):
+    headings = indexer.suggest(text, threshold=0)
+    assert (headings, headings.publication_types) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("title", "heading"),
+    [
+        ("HIV in women", "HIV Infections"),
+        ("MRI", "Magnetic Resonance Imaging"),
+        ("DjPtpn11 modulates planarian (Dugesia japonica) regeneration", "Planarians"),
+    ],
+)
+def test_a_short_title_gets_headings_and_is_no_letter(indexer, title, heading):
+    headings = indexer.suggest(title)
+    assert heading in names(headings)
+    assert not {"Letter", "Comment", "Editorial"} & set(headings.publication_types)
+
+
+def test_one_word_brings_no_company(indexer):
+    assert names(indexer.suggest("Asthma")) - set(CHECK_TAGS.values()) == {"Asthma"}
+
+
+def test_a_heading_with_no_training_record_is_found(indexer):
+    assert indexer.stored.counts[indexer.vocabulary.resolve("Tardigrada")] == 0
+    assert "Tardigrada" in names(indexer.suggest("Desiccation tolerance in Tardigrada"))
+
+
+def test_real_records_follow_the_rules_in_any_batch(indexer, shared):
+    citations = list(islice(meshtag.read(shared / "corpus" / "valid.jsonl.gz"), 200))
+    results = list(indexer.index(citations, threshold=0, limit=100, jobs=2))
+    for citation, headings in results[::5]:
+        assert indexer.suggest(citation.title, citation.abstract, threshold=0, limit=100) == headings
+        assert len(headings) == 100
+        for heading in headings:
+            allowed = indexer.vocabulary[indexer.vocabulary.numbers[heading.ui]].allowable_qualifiers
+            assert {qualifier.name for qualifier in heading.qualifiers} <= set(allowed)
+            assert len(heading.qualifiers) <= 3
+            assert not (heading.major and heading.ui in CHECK_TAGS)
+
+
+def test_indexing_loads_no_heavy_library():
+    program = (
+        "import sys, meshtag; meshtag.Indexer.load().suggest('Asthma');"
+        "print(sorted({'torch', 'numba', 'sklearn', 'onnxruntime', 'httpx'} & sys.modules.keys()))"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
