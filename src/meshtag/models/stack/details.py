@@ -79,8 +79,8 @@ class Setting:
                 network, rows[asked], cells[asked] % (final.shape[1] + 1) - 1
             )
             kept = chances * chance[asked, None] >= cuts.pair
-            # MEDLINE puts a major topic's star on its qualifiers, if it has any: here, on the one likeliest to
-            # be both right and starred, and on any other that is likely starred.
+            # MEDLINE puts a major topic's star on its qualifiers, if it has any: here, on the one likeliest
+            # to be both right and starred, and on any other that is likely starred.
             both = stars * chances * kept
             stars = ((stars >= 0.5) | (both == both.max(axis=1, keepdims=True))) & major[asked, None]
             which, columns = np.nonzero(kept)
