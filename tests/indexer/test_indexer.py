@@ -77,7 +77,12 @@ def test_wrong_arguments_are_refused_at_the_call(indexer, wrong):
     st.lists(st.sampled_from(["asthma", "(AB)", "aged 5", "mice."]) | st.text(max_size=8)),
 )
 def test_any_text_gives_evidence_that_quotes_it(indexer, title, pieces):
-    fields = {"title": title, "abstract": " ".join(["Malaria and anaemia in mice with asthma and type 2 diabetes mellitus.", *pieces])}
+    fields = {
+        "title": title,
+        "abstract": " ".join(
+            ["Malaria and anaemia in mice with asthma and type 2 diabetes mellitus.", *pieces]
+        ),
+    }
     headings = indexer.suggest(**fields, threshold=0, explain=True)
     quotes = [quote for h in headings for quote in (*h.evidence.matches, *h.evidence.words)]
     assert quotes

@@ -13,6 +13,8 @@ TERMS = [
     "Vitamin A",
     "Cold (Temperature)",
     "WHO",
+    "Blacks",
+    "Black Carbon",
 ]
 INDEX = TermIndex(
     np.unique(entries((form, n) for n, term in enumerate(TERMS) for form in spellings(term))[0])
@@ -36,6 +38,11 @@ def found(text):
         ("breast cancer", {("Breast Cancer", "exact"), ("Breast", "covered")}),
         ("cancers of the breast", {("Breast Cancer", "loose"), ("Breast", "exact")}),
         ("the breast. Cancer is", {("Breast", "exact")}),
+        ("black carbon", {("Black Carbon", "exact")}),
+        ("a black hole. Patients", set()),
+        ("Black prostate tumour survivors", {("Blacks", "exact")}),
+        ("were Black", {("Blacks", "exact")}),
+        ("Blacks received", {("Blacks", "exact")}),
         ("with AIDS", {("AIDS", "exact")}),
         ("hearing aids", {("AIDS", "loose")}),
         ("a CAT scan", {("Cats", "loose")}),

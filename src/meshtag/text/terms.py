@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from meshtag.arrays import Array, ranges
+from meshtag.text.colours import mere_colours
 from meshtag.text.tokens import CAPITALS, STOP, Tokens
 
 LONGEST = 8  # tokens in a term
@@ -105,7 +106,8 @@ class TermIndex:
             at = np.flatnonzero(self._sieve.take((hashes >> _SIEVE_SHIFT).view(np.int64)))
             phrases.append((hashes[at] & _HASH | kind, places[at], places[at + length - 1] + 1))
         sought, start, end = map(np.concatenate, zip(*phrases, strict=True))
-        order = np.argsort(sought)  # a binary search for sorted values stays in the cache
+        order = np.flatnonzero(~mere_colours(tokens, start, end))
+        order = order[np.argsort(sought[order])]  # a binary search for sorted values stays in the cache
         first = np.searchsorted(self._hashes, sought[order])
         count = np.searchsorted(self._hashes, sought[order], "right") - first
         entry, phrase = ranges(first, count), np.repeat(order, count)
