@@ -178,4 +178,5 @@ def record_weights(years: Array, typical: Array, latest: int) -> Array:
     """
     old = (years > 0) & (years < latest - 25)
     weights: Array = (np.where(typical, 1, 0.5) * np.where(old, 0.5, 1)).astype(np.float32)
-    return weights / weights.max()
+    relative: Array = weights / weights.max()
+    return relative

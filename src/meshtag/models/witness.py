@@ -52,7 +52,8 @@ class Candidates:
 
     def pick(self, dense: Array) -> Array:
         """The candidates' entries of a records by descriptors array."""
-        return dense.take(self.rows * dense.shape[1] + self.descriptors)
+        found: Array = dense.take(self.rows * dense.shape[1] + self.descriptors)
+        return found
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,8 @@ class Usage:
         general = _COUNT.take(self.by_descriptor.take(mentions.descriptor, axis=0)[:, : _LED + 1])
         of_descriptor = (general[:, _LED] + 2 * _EXACT_RATE) / (general[:, _MET] + 2)
         assumed = of_descriptor * np.where(mentions.loose, _LOOSE_RATE / _EXACT_RATE, 1)
-        return np.clip((own[:, _LED] + 2 * assumed) / (own[:, _MET] + 2), 1e-3, 0.99)
+        trust: Array = np.clip((own[:, _LED] + 2 * assumed) / (own[:, _MET] + 2), 1e-3, 0.99)
+        return trust
 
     def describe(self, mentions: Mentions, candidates: Candidates, cells: Array) -> Features:
         own = self.by_entry.take(mentions.entry, axis=0).astype(np.float32) / _STEPS
