@@ -58,20 +58,21 @@ class Server:
 
 @dataclass
 class Load:
-    """What the clients saw. An error is any outcome but a 200 with at least one heading."""
+    """What the clients saw. An error is any outcome but a 200; an empty answer is a 200 with no heading."""
 
     seconds: float = 0
     latencies: list[float] = field(default_factory=list)
     errors: int = 0
+    empty: int = 0
     memory_mb: list[float] = field(default_factory=list)
 
     @property
     def rate(self) -> float:
-        return (len(self.latencies) - self.errors) / self.seconds
+        return (len(self.latencies) - self.errors - self.empty) / self.seconds
 
     def row(self) -> list[str]:
         median, p99 = 1000 * np.percentile(self.latencies, [50, 99])
-        figures = (len(self.latencies), self.rate, median, p99, self.errors, max(self.memory_mb))
+        figures = (len(self.latencies), self.rate, median, p99, self.errors, self.empty, max(self.memory_mb))
         return [f"{figure:,.0f}" for figure in figures]
 
 
@@ -123,7 +124,10 @@ async def client(port: int, bodies: Iterator[bytes], load: Load) -> None:
                 headers = await reader.readuntil(b"\r\n\r\n")
                 length = headers.lower().partition(b"content-length:")[2].partition(b"\r")[0]
                 reply = await reader.readexactly(int(length))
-            load.errors += not (headers.startswith(b"HTTP/1.1 200") and json.loads(reply)["results"])
+            if headers.startswith(b"HTTP/1.1 200"):
+                load.empty += not json.loads(reply)["results"]
+            else:
+                load.errors += 1
         except (OSError, EOFError, ValueError):
             load.errors += 1
             writer.close()
@@ -211,7 +215,8 @@ def main() -> None:
         drive(server, texts[::-1], WARM_UP, PATIENCE)
         annif = drive(server, texts, args.requests, args.annif_seconds)
 
-    header = ["Server", "Requests", "Requests a second", "Median (ms)", "p99 (ms)", "Errors", "Memory (MB)"]
+    header = ["Server", "Requests", "Requests a second", "Median (ms)", "p99 (ms)"]
+    header += ["Errors", "Empty answers", "Memory (MB)"]
     print(markdown_table(header, [["meshtag", *meshtag.row()], ["Annif", *annif.row()]]))
     print(f"\nmeshtag answers {meshtag.rate / annif.rate:.1f} times as many requests a second.")
     print("Its memory after each tenth of them, in MB:", *(f"{mb:.0f}" for mb in meshtag.memory_mb))
