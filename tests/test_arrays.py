@@ -21,6 +21,18 @@ def test_top_entries_are_stored_best_first():
     assert (best.indptr.tolist(), best.indices.tolist()) == ([0, 2, 2, 4], [2, 3, 2, 1])
 
 
+@given(st.integers(0, 999), st.lists(st.integers(0, 300), min_size=1, max_size=6), st.integers(1, 8))
+def test_top_entries_of_rows_of_any_length_agree_with_a_stable_sort(seed, lengths, k):
+    rng = np.random.default_rng(seed)
+    rows = [rng.integers(-20, 20, length).astype(np.float32) for length in lengths]
+    columns = np.concatenate([np.arange(length) for length in lengths])
+    best = top_entries(
+        csr_array((np.concatenate(rows), columns, np.cumsum([0, *lengths])), (len(rows), 300)), k
+    )
+    for row, found in zip(rows, np.split(best.indices, best.indptr[1:-1]), strict=True):
+        assert np.array_equal(found, np.argsort(-row, kind="stable")[:k])
+
+
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_what_was_read_before_a_failure_is_not_lost(jobs):
     def items():

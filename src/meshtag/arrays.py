@@ -98,8 +98,23 @@ def ranked_entries(matrix: csr_array) -> tuple[Array, Array]:
     return matrix.indptr[rows] + (packed.view(np.int64) & (1 << rank_bits) - 1), ranks
 
 
+def _contenders(matrix: csr_array, k: int) -> csr_array:
+    """Each row's entries that reach the k-th largest of the maxima of its parts: a few more than `k`."""
+    parts, lengths = 2 * k, np.diff(matrix.indptr)
+    values = matrix.data.astype(np.float32, copy=False)
+    filled = np.flatnonzero(lengths)
+    starts = matrix.indptr[filled, None] + lengths[filled, None] * np.arange(parts) // parts
+    maxima = np.maximum.reduceat(values, starts.ravel()).reshape(starts.shape)
+    floors = np.where(lengths[filled] >= parts, np.partition(maxima, -k, axis=1)[:, -k], -np.inf)
+    kept = np.flatnonzero(values >= np.repeat(floors, lengths[filled]))
+    indptr = np.searchsorted(kept, matrix.indptr).astype(matrix.indptr.dtype)
+    return csr_array((matrix.data[kept], matrix.indices[kept], indptr), shape=matrix.shape)
+
+
 def top_entries(matrix: csr_array, k: int) -> csr_array:
     """The `k` largest entries of each row, stored largest first."""
+    if matrix.nnz > 8 * k * matrix.shape[0] > 0:
+        matrix = _contenders(matrix, k)
     order, ranks = ranked_entries(matrix)
     kept = order[ranks < k]
     indptr = np.concatenate([[0], np.cumsum(np.minimum(np.diff(matrix.indptr), k))])
