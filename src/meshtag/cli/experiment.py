@@ -18,7 +18,7 @@ from meshtag.progress import Progress
     "--data",
     type=options.PATH,
     metavar="DIR",
-    help="Holds train, valid and test.jsonl[.gz].  [default: corpus, or else ../shared/corpus]",
+    help="Holds train, valid and test.jsonl[.gz].  [default: corpus]",
 )
 @click.option("--train", type=options.PATH, metavar="FILE", help="Records to train on, instead.")
 @click.option("--valid", type=options.PATH, metavar="FILE", help="Records to tune on, instead.")

@@ -15,15 +15,14 @@ from meshtag.experiments.recipe import Data
 from meshtag.mesh import Vocabulary
 from meshtag.progress import Progress
 
-DEFAULT_FOLDERS = (Path("corpus"), Path("../shared/corpus"))
+_DEFAULT_FOLDER = Path("corpus")
 _LAST_YEAR = 9999
 _HELD_IN_MEMORY = 50_000  # records; a larger sample is read from the whole file on every pass
 
 
 def find_file(folder: Path | None, part: str) -> Path:
     """The corpus file `part` (train, valid or test) of a folder, named as `corpus split` names it."""
-    folders = [folder] if folder else DEFAULT_FOLDERS
-    place = next((place for place in folders if place.is_dir()), folders[0])
+    place = folder or _DEFAULT_FOLDER
     for path in (place / f"{part}.jsonl.gz", place / f"{part}.jsonl"):
         if path.is_file():
             return path
