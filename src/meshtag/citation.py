@@ -43,6 +43,7 @@ class Citation(Struct, frozen=True, kw_only=True):
     publication_types: tuple[str, ...] | None = None
     headings: tuple[AssignedHeading, ...] = ()
     original: Any = None  # the record as its reader found it; private to `meshtag.formats`
+    supplementary: tuple[AssignedHeading, ...] | None = None  # None if the source does not say
 
 
 class Qualifier(Struct, frozen=True, gc=False):
@@ -94,7 +95,7 @@ class Heading(Struct, frozen=True):
 class Headings(list[Heading]):
     """A record's headings, best first, with what is suggested for the record as a whole."""
 
-    __slots__ = ("mesh_year", "publication_types")
+    __slots__ = ("mesh_year", "publication_types", "supplementary")
 
     def __init__(
         self,
@@ -102,7 +103,14 @@ class Headings(list[Heading]):
         *,
         publication_types: Iterable[str] = (),
         mesh_year: int | None = None,
+        supplementary: Iterable[Heading] = (),
     ) -> None:
         super().__init__(headings)
         self.publication_types = list(publication_types)
         self.mesh_year = mesh_year
+        self.supplementary = list(supplementary)
+
+    @property
+    def headings(self) -> list[Heading]:
+        """The descriptors, which are the list itself."""
+        return self

@@ -110,6 +110,7 @@ def corpus_line(citation: Citation) -> bytes:
     """The citation as one line of a corpus."""
     row = msgspec.structs.asdict(citation)
     del row["original"]
-    if row["indexing_method"] is None:
-        del row["indexing_method"]
+    for key in ("indexing_method", "supplementary"):
+        if row[key] is None:
+            del row[key]
     return _encode(row) + b"\n"
