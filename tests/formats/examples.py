@@ -7,6 +7,8 @@ import openpyxl
 
 from meshtag.citation import Heading, Headings, Qualifier
 from meshtag.formats import read, write
+from meshtag.formats.metadata import metadata_of
+from meshtag.formats.output import Output
 
 TITLE = "Budesonide for asthma, in children"
 ABSTRACT = "AIM: We gave 5% budesonide to 40 naïve children. RESULTS: Wheeze fell (p<0.05) & stayed low."
@@ -180,6 +182,10 @@ def salvaged(data, **options):
     errors = []
     titles = [citation.title for citation in parsed(data, on_error=errors.append, **options)]
     return titles, [(error.line, error.cause) for error in errors]
+
+
+def metadata(citation):
+    return metadata_of(citation, Output(io.BytesIO()))
 
 
 def written(citations, format, headings=SUGGESTED):

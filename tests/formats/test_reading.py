@@ -15,7 +15,7 @@ from meshtag.citation import AssignedHeading
 from meshtag.errors import InputError, MeshtagError, UsageError
 from meshtag.formats import from_text, limits, pack, read, source, unpack, write_corpus
 from tests import toy
-from tests.formats.examples import FILES, TEXTS, TITLE, article, article_set, parsed, salvaged, texts
+from tests.formats.examples import FILES, TEXTS, TITLE, article, article_set, parsed, salvaged, texts, written
 
 TEXT_FORMATS = [name for name in FILES if name != "xlsx"]
 
@@ -50,10 +50,10 @@ def test_joined_files_give_all_their_records(name):
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize("size", [3, 17])
 def test_where_the_blocks_end_does_not_matter(name, size, monkeypatch):
-    whole = source.Source.blocks
+    whole = source.InputFile.blocks
     pieces = lambda self: (b[n : n + size] for b in whole(self) for n in range(0, len(b), size))  # noqa: E731
     expected = parsed(FILES[name])
-    monkeypatch.setattr(source.Source, "blocks", pieces)
+    monkeypatch.setattr(source.InputFile, "blocks", pieces)
     assert parsed(FILES[name]) == expected
 
 
@@ -214,9 +214,15 @@ def test_a_citation_is_stored_with_its_original(name):
 
 
 def test_version_1_of_the_stored_form_opens_and_a_later_one_is_refused():
-    stored = {"version": 1, "citation": {"title": "A"}, "original": {"format": "ris", "text": "TY  - JOUR"}}
-    assert unpack(msgspec.msgpack.encode(stored)).original.text == "TY  - JOUR"
+    stored = {
+        "version": 1,
+        "citation": {"title": "A"},
+        "original": {"format": "ris", "text": "TY  - JOUR\nVL  - 3"},
+    }
+    citation = unpack(msgspec.msgpack.encode(stored))
+    assert written([citation], "ris").startswith(b"TY  - JOUR\r\nVL  - 3\r\nKW")
+    assert b"VI  - 3" in written([citation], "medline")
     with pytest.raises(MeshtagError, match="newer meshtag"):
-        unpack(msgspec.msgpack.encode({"version": 2}))
+        unpack(msgspec.msgpack.encode({"version": 3}))
     with pytest.raises(MeshtagError, match="damaged"):
         unpack(b"\x93")

@@ -7,7 +7,7 @@ import pytest
 
 from meshtag.citation import Citation
 from meshtag.errors import InputError
-from meshtag.formats.rows import OUR_COLUMNS
+from meshtag.formats.tables.rows import OUR_COLUMNS
 from tests.formats.examples import FILES, parsed, salvaged, texts, workbook, written
 
 ROWS = [["PMID", "Title", "Abstract"], ["1", "One; a, b", 'He said "no".\nThen yes.'], ["2", "Two", ""]]

@@ -3,9 +3,8 @@
 import pytest
 
 from meshtag.errors import InputError
-from meshtag.formats.details import details_of
 from meshtag.formats.notation import spell
-from tests.formats.examples import parsed, salvaged, texts, workbook, written
+from tests.formats.examples import metadata, parsed, salvaged, texts, workbook, written
 
 OVID_LINK = "http://ovidsp.ovid.com/ovidweb.cgi?T=JS&PAGE=reference&D={}&NEWS=N&AN={}"
 EXPORTS = {
@@ -108,7 +107,7 @@ def test_the_tags_before_a_records_number_stay_with_it():
 )
 def test_embases_numbers_and_terms_do_not_pass_for_nlms(data):
     [citation] = parsed(data)
-    record = details_of(citation)
+    record = metadata(citation)
     assert (citation.id, citation.headings, record.pmid) == ("600000001", (), "")
     assert record.keywords[0].startswith("*Parkinson disease")
 
@@ -125,7 +124,7 @@ def test_endnotes_bibtex_has_a_keyword_on_each_line():
     assert b"\nHumans\nBudesonide/*administration \\& dosage [meshtag]\nAsthma [meshtag]}" in once
     assert written(parsed(once), "bibtex") == once
     [wrapped] = parsed("@article{a, title = {One}, keywords = {peak\n   flow, wheeze}}")
-    assert details_of(wrapped).keywords == ["peak flow", "wheeze"]
+    assert metadata(wrapped).keywords == ["peak flow", "wheeze"]
 
 
 def test_a_bad_entry_from_ieee_xplore_costs_only_itself():
@@ -135,8 +134,8 @@ def test_a_bad_entry_from_ieee_xplore_costs_only_itself():
 
 def test_rayyans_authors():
     two, one = parsed('title,authors\nOne,"Author, A and Author, B"\nTwo,Food and Drug Office\n')
-    assert details_of(two).authors == ["Author, A", "Author, B"]
-    assert details_of(one).authors == ["Food and Drug Office"]
+    assert metadata(two).authors == ["Author, A", "Author, B"]
+    assert metadata(one).authors == ["Food and Drug Office"]
 
 
 def test_quotes_in_web_of_sciences_table_swallow_no_cell_or_row():

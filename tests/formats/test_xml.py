@@ -4,7 +4,7 @@ import pytest
 
 from meshtag.errors import InputError
 from meshtag.formats.notation import spell
-from meshtag.formats.pubmed_xml import changes
+from meshtag.formats.xml.pubmed import changes
 from tests.formats.examples import FILES, article, article_set, parsed, salvaged, texts, written
 
 BOOK = """<PubmedBookArticle><BookDocument><PMID Version="2">20</PMID><Book><BookTitle>A handbook</BookTitle>

@@ -136,7 +136,7 @@ def command(
         if format_name is None:
             write_query(counted, indexer.vocabulary, stream)
         else:
-            write(counted, stream, format_name)
+            write(counted, stream, format_name, vocabulary=indexer.vocabulary)
     if typed is None:
         click.echo(f"meshtag: {tally}", err=True)
     if tally.skipped:

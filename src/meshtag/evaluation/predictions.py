@@ -12,7 +12,7 @@ from meshtag.citation import Citation, Heading, Headings, Qualifier
 from meshtag.errors import InputError
 from meshtag.evaluation.ranking import DEPTH
 from meshtag.formats.reading import opened
-from meshtag.formats.source import Options
+from meshtag.formats.source import ReadOptions
 from meshtag.indexer import Indexer
 
 
@@ -61,7 +61,7 @@ def _identity(record: Citation | _Line) -> str:
 
 def _read(path: Path) -> Iterator[tuple[int, _Line]]:
     decoder = msgspec.json.Decoder(_Line, strict=False)
-    with opened(path, Options(), None, None) as source:
+    with opened(path, ReadOptions(), None, None) as source:
         if not source.start:
             raise source.error("is empty")
         for number, text in source.lines():

@@ -1,9 +1,9 @@
 """Reading citations from files, and writing them back with their headings."""
 
-from meshtag.formats.jsonl import corpus_line
+from meshtag.formats.json.lines import corpus_line
+from meshtag.formats.packing import pack, unpack
 from meshtag.formats.plain import from_text
 from meshtag.formats.reading import read
-from meshtag.formats.record import pack, unpack
 from meshtag.formats.registry import INPUTS, OUTPUTS, Format, output_format
 from meshtag.formats.writing import output_file, write, write_corpus
 

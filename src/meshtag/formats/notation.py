@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from meshtag.citation import AssignedHeading, AssignedQualifier, Heading, Headings
+from meshtag.citation import AssignedHeading, AssignedQualifier, Citation, Heading, Headings
 from meshtag.formats.cleaning import one_line, tidy
 from meshtag.formats.qualifiers import QUALIFIER_UIS
+from meshtag.labels import LABEL_SPACES
 
 MARK = "[meshtag]"
 
@@ -33,10 +34,23 @@ def is_ours(text: str) -> bool:
     return text.rstrip(" ;\n}").lower().endswith(MARK)
 
 
-def new_headings(suggested: Headings, present: Iterable[AssignedHeading]) -> list[Heading]:
+def new_headings(suggested: Iterable[Heading], present: Iterable[AssignedHeading]) -> list[Heading]:
     """The suggestions whose descriptor the record does not have yet."""
     known = {key for heading in present for key in (heading.ui, heading.name.casefold())}
     return [h for h in suggested if h.ui not in known and h.name.casefold() not in known]
+
+
+def new_labels(suggested: Headings, citation: Citation) -> list[Heading]:
+    """The suggestions of every label space that the record does not have yet."""
+    return [
+        label
+        for space in LABEL_SPACES
+        for label in new_headings(space.suggested(suggested), space.assigned(citation) or ())
+    ]
+
+
+def all_labels(suggested: Headings) -> list[Heading]:
+    return [label for space in LABEL_SPACES for label in space.suggested(suggested)]
 
 
 def provenance(suggested: Headings) -> str:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from meshtag.citation import Citation
 from meshtag.formats import limits
 from meshtag.formats.cleaning import is_absent
-from meshtag.formats.record import Fields, Found, Original
-from meshtag.formats.source import Source
+from meshtag.formats.record import Found, Original
+from meshtag.formats.source import InputFile
 
 STANDARD_INPUT = "standard input"
 _LONGEST_TITLE = 300
@@ -25,7 +25,7 @@ def from_text(text: str) -> Citation:
     return Citation(abstract=text.rstrip())
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     text = ""
     for chunk in source.chunks():
         text += chunk
@@ -34,8 +34,3 @@ def read(source: Source) -> Found:
     stem = PurePath(source.name.removesuffix(".gz")).stem
     name = None if source.name == STANDARD_INPUT else stem.encode(errors="replace").decode()
     yield 1, replace(from_text(text), id=name, original=Original("text"))
-
-
-def fields(original: Original) -> Fields:
-    """A file's name is no PMID, even if it is a number."""
-    return {}

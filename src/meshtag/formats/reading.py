@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from meshtag.citation import Citation
 from meshtag.errors import InputError, UsageError
 from meshtag.formats import limits
-from meshtag.formats.annif import subjects_in
 from meshtag.formats.recognition import recognise
 from meshtag.formats.registry import reader
-from meshtag.formats.source import OnError, Options, Source
+from meshtag.formats.source import InputFile, OnError, ReadOptions
+from meshtag.formats.tables.annif import subjects_in
 
 Input: TypeAlias = str | PathLike[str] | BinaryIO
 
@@ -40,7 +40,7 @@ def read(
     """
     if isinstance(path, TextIOBase):
         raise UsageError('read takes a path or a binary stream: open the file with "rb"')
-    options = Options(format, encoding, title_column, abstract_column, id_column)
+    options = ReadOptions(format, encoding, title_column, abstract_column, id_column)
     if format is not None:
         reader(format)
     if isinstance(path, str | PathLike) and os.path.isdir(path):  # noqa: PTH112 (Path("") is a folder)
@@ -49,19 +49,23 @@ def read(
 
 
 @contextmanager
-def opened(path: Input, options: Options, name: str | None, on_error: OnError | None) -> Iterator[Source]:
+def opened(
+    path: Input, options: ReadOptions, name: str | None, on_error: OnError | None
+) -> Iterator[InputFile]:
     if not isinstance(path, str | PathLike):
-        yield Source(path, name or "the input", options, on_error)
+        yield InputFile(path, name or "the input", options, on_error)
         return
     try:
         stream = Path(path).open("rb")  # noqa: SIM115 (only a failure to open is reported here)
     except OSError as error:
         raise InputError(path, f"cannot be read: {error.strerror or error}") from error
     with stream:
-        yield Source(stream, name or os.fspath(path), options, on_error)
+        yield InputFile(stream, name or os.fspath(path), options, on_error)
 
 
-def _file(path: Input, options: Options, name: str | None, on_error: OnError | None) -> Iterator[Citation]:
+def _file(
+    path: Input, options: ReadOptions, name: str | None, on_error: OnError | None
+) -> Iterator[Citation]:
     with opened(path, options, name, on_error) as source:
         if not source.start:
             raise source.error("is empty")
@@ -91,7 +95,7 @@ def files_in(folder: Path) -> Iterator[Path]:
             yield from files_in(path)
 
 
-def _subject_file(text: Path, options: Options) -> Path | None:
+def _subject_file(text: Path, options: ReadOptions) -> Path | None:
     """The file in which Annif keeps the subjects of a plain text."""
     candidates = [text.with_suffix(suffix) for suffix in (".tsv", ".key")] if text.suffix == ".txt" else []
     found = next(filter(Path.is_file, candidates), None)
@@ -101,7 +105,7 @@ def _subject_file(text: Path, options: Options) -> Path | None:
     return found
 
 
-def _folder(folder: Path, options: Options, on_error: OnError | None) -> Iterator[Citation]:
+def _folder(folder: Path, options: ReadOptions, on_error: OnError | None) -> Iterator[Citation]:
     any_read = False
     paths = list(files_in(folder))
     subject_files = {path: found for path in paths if (found := _subject_file(path, options))}

@@ -2,8 +2,8 @@
 
 import re
 
-from meshtag.formats.registry import suffix_of
-from meshtag.formats.source import CHUNK, Source
+from meshtag.formats.registry import INPUTS, function_at, suffix_of
+from meshtag.formats.source import CHUNK, InputFile
 
 RECORD_LISTS = ("articles", "documents", "records", "results", "items", "data")  # keys in a JSON document
 
@@ -11,19 +11,6 @@ _UNREAD_BYTES = {
     b"%PDF": "is a PDF file; give its title and abstract as text",
     b"\xd0\xcf\x11\xe0": "is an old or password-protected Office file; save it as .xlsx or CSV",
     b"{\\rtf": "is rich text (RTF); save it as plain text",
-}
-_XML = {
-    "pubmed-xml": r"<(?:Pubmed(?:Book)?Article|MedlineCitation)(?:Set)?[\s/>]",
-    "endnote-xml": r"<records>\s*(?:<record[\s>]|</records>)",
-    "jats": r"<pmc-articleset[\s>]|<article[\s>](?s:.*)<(?:front|processing-meta)[\s>]",
-}
-_TAGGED = {
-    "ris": r"^[ \t]*TY {1,2}-[ \t]*\w",
-    "medline": r"^[ \t]*PMID ?-|^UI  - |^VN  - Ovid",
-    "wos": r"^FN .*\nVR |^PT [A-Z] *\n[A-Z][A-Z0-9] ",
-    "bibtex": r"^[ \t]*@(?:[A-Za-z]+[ \t]*[{(]\s*+[^\n,={}]*+\s*[,=])",
-    "jsonl": r'^\{ ?".*\}[ \t]*$',  # below a damaged first line
-    "oclc": r"^(?:[^\t\n]*\t)*\[(?:title|abstract):",
 }
 _UNREAD_TEXT = {
     r"^%0 \w": "EndNote's tagged text",
@@ -39,10 +26,10 @@ _TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 
 
-def recognise(source: Source) -> str:
+def recognise(source: InputFile) -> str:
     """The name of the source's format."""
-    if source.start.startswith(b"PK\x03\x04"):
-        return "xlsx"
+    if signed := _by_signature(source, "bytes", source.start.decode("latin-1")):
+        return signed[1]
     for signature, cause in _UNREAD_BYTES.items():
         if source.start.startswith(signature):
             raise source.error(cause)
@@ -56,30 +43,38 @@ def recognise(source: Source) -> str:
     return _structured(source, head) or _loose(source, head)
 
 
-def _structured(source: Source, head: str) -> str | None:
+def _by_signature(source: InputFile, syntax: str, text: str) -> tuple[int, str] | None:
+    """The position and the format of the earliest signature of this syntax in the text."""
+    found: list[tuple[int, bool, int, str]] = []
+    for name, entry in INPUTS.items():
+        if (signature := entry.signature) and signature.syntax == syntax:
+            pattern = re.compile(signature.pattern, re.MULTILINE)
+            match = pattern.match(text) if syntax == "bytes" else pattern.search(text)
+            if match and (not signature.confirm or function_at(signature.confirm)(source)):
+                found.append((match.start(), not signature.confirm, len(found), name))
+    return (min(found)[0], min(found)[-1]) if found else None
+
+
+def _structured(source: InputFile, head: str) -> str | None:
     """The formats that announce themselves."""
     if re.match(r"(?://.*\s*)?(?:\{\s*[\"}]|\[\s*[{\]])", head):
+        if signed := _by_signature(source, "json", head):
+            return signed[1]
         return "jsonl" if _has_an_object_a_line(head) else "json"
     if re.match(r"<[?!A-Za-z]", head):
         if re.search(r"<!DOCTYPE html|<html[\s>]", head[:1000], re.IGNORECASE):
             raise source.error("is a web page, not an export; did a download fail?")
-        for name, pattern in _XML.items():
-            if re.search(pattern, head):
-                return name
+        if signed := _by_signature(source, "xml", head):
+            return signed[1]
         if head.startswith(("<?xml", "<!")) or suffix_of(source.name) not in _TEXT_SUFFIXES | _TABLE_SUFFIXES:
             raise source.error("is XML, but holds no PubMed, EndNote or JATS records")
-    starts = {
-        name: found.start()
-        for name, sign in _TAGGED.items()
-        if (found := re.search(sign, head, re.MULTILINE))
-    }
-    if not starts:
+    if not (signed := _by_signature(source, "lines", head)):
         return None
-    from meshtag.formats.delimited import has_header
+    from meshtag.formats.tables.delimited import has_header
 
     # A table's cell may quote a record of another format, but only below the header.
-    name = min(starts, key=starts.__getitem__)
-    return "csv" if starts[name] and has_header(head[: starts[name]], source.options) else name
+    start, name = signed
+    return "csv" if start and has_header(head[:start], source.options) else name
 
 
 def _has_an_object_a_line(head: str) -> bool:
@@ -92,9 +87,9 @@ def _has_an_object_a_line(head: str) -> bool:
     return not has_list and (rest.startswith("{") or (not rest and first.endswith("}")))
 
 
-def _loose(source: Source, head: str) -> str:
+def _loose(source: InputFile, head: str) -> str:
     """Tables and plain text."""
-    from meshtag.formats.delimited import has_header, has_rows
+    from meshtag.formats.tables.delimited import has_header, has_rows
 
     suffix = suffix_of(source.name)
     if re.match(_TEXT_AND_SUBJECTS, head, re.IGNORECASE):

@@ -7,11 +7,8 @@ from typing import TypeAlias
 import msgspec
 
 from meshtag.citation import Citation, Headings
-from meshtag.errors import MeshtagError
 from meshtag.formats.cleaning import as_pmid, doi_in, is_absent, prose, tidy, year_in
 from meshtag.formats.notation import headings_in_keywords, is_ours, parse_headings
-
-PACK_VERSION = 1
 
 
 class Moment(msgspec.Struct, frozen=True):
@@ -33,12 +30,17 @@ Fields: TypeAlias = dict[str, list[str]]
 
 
 class Original(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A record as its reader found it: `text` in the named input format, or one row of a table."""
+    """A record as its reader found it.
+
+    `text` holds a record of XML or the like. `columns` and `cells` hold a table's row, or a tagged record's
+    tags and values. They serve the writer of the same format; all other writers use `fields`.
+    """
 
     format: str
     text: str = ""
     columns: tuple[str, ...] = ()
     cells: tuple[Cell, ...] = ()
+    fields: Fields = {}
 
 
 def original_in(format: str, citation: Citation) -> Original | None:
@@ -72,7 +74,7 @@ def pmid_of(fields: Fields) -> str:
     return next(filter(None, map(as_pmid, fields.get("pmid", ()))), "")
 
 
-def citation_of(fields: Fields, original: Original | None, *, from_nlm: bool = False) -> Citation:
+def citation_of(fields: Fields, original: Original, *, from_nlm: bool = False) -> Citation:
     """The citation in these fields. NLM's own formats keep every star, and no MeSH in keywords."""
 
     def text(role: str) -> str:
@@ -82,6 +84,7 @@ def citation_of(fields: Fields, original: Original | None, *, from_nlm: bool = F
     if not headings and not from_nlm:
         headings = headings_in_keywords(listed(fields, "keywords"), " ".join(fields.get("provider", ())))
     identifier = first(fields, "id") or pmid_of(fields) or doi_in(first(fields, "doi"))
+    kept = {role: values for role, values in fields.items() if values and role not in ("title", "abstract")}
     return Citation(
         id=identifier or first(fields, "accession") or None,
         title=text("title"),
@@ -92,33 +95,5 @@ def citation_of(fields: Fields, original: Original | None, *, from_nlm: bool = F
         indexing_method=first(fields, "indexing_method") or None,
         publication_types=tuple(listed(fields, "types")) or None,
         headings=headings,
-        original=original,
+        original=msgspec.structs.replace(original, fields=kept),
     )
-
-
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-class _Packed(_Versioned):
-    citation: Citation
-    original: Original | None
-
-
-def pack(citation: Citation) -> bytes:
-    """The citation with its original record, as MessagePack for storing."""
-    original = citation.original if isinstance(citation.original, Original) else None
-    bare = msgspec.structs.replace(citation, original=None)
-    return msgspec.msgpack.encode(_Packed(PACK_VERSION, bare, original))
-
-
-def unpack(data: bytes) -> Citation:
-    """The citation that `pack` stored."""
-    try:
-        version = msgspec.msgpack.decode(data, type=_Versioned).version
-        if version > PACK_VERSION:
-            raise MeshtagError(f"a stored record has format {version}, which needs a newer meshtag")
-        packed = msgspec.msgpack.decode(data, type=_Packed)
-    except msgspec.DecodeError as error:
-        raise MeshtagError(f"a stored record is damaged: {error}") from error
-    return msgspec.structs.replace(packed.citation, original=packed.original)

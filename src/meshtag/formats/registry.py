@@ -4,9 +4,24 @@ from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal
 
 from meshtag.errors import UsageError, unknown
+
+
+@dataclass(frozen=True)
+class Signature:
+    """How a format is recognised: a regular expression, searched for in the first 64 KB.
+
+    `syntax` says in what. "bytes" is tried first, on the bytes read as Latin-1, and must match at their
+    start. "json" and "xml" are tried on text that opens as those do, and "lines" on any other text, with `^`
+    at each line. Among the formats of one syntax, the earliest match wins. `confirm` may name a function from
+    the `InputFile` to a bool, which is asked only after a match, and then wins a tie.
+    """
+
+    syntax: Literal["bytes", "json", "xml", "lines"]
+    pattern: str
+    confirm: str = ""
 
 
 @dataclass(frozen=True)
@@ -18,62 +33,117 @@ class Format:
     media_type: str = "text/plain"
     reader: str = ""
     writer: str = ""
+    signature: Signature | None = None
 
-
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_RIS = "application/x-research-info-systems"
 
 FORMATS = {
-    "table": Format("Readable text", (".txt",), writer="terminal:write"),
-    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson"), "application/x-ndjson", "jsonl:read", "jsonl:write"),
-    "csv": Format("CSV", (".csv",), "text/csv", "delimited:read", "delimited:write_csv"),
-    "tsv": Format("TSV", (".tsv",), "text/tab-separated-values", "delimited:read", "delimited:write_tsv"),
-    "xlsx": Format("Excel workbook", (".xlsx",), _XLSX, "xlsx:read", "xlsx:write"),
-    "ris": Format("RIS", (".ris",), _RIS, "ris:read", "ris:write"),
-    "bibtex": Format("BibTeX", (".bib", ".bibtex"), "application/x-bibtex", "bibtex:read", "bibtex:write"),
-    "medline": Format("MEDLINE text", (".nbib", ".medline"), "text/plain", "medline:read", "medline:write"),
-    "pubmed-xml": Format(
-        "PubMed XML", (".xml",), "application/xml", "pubmed_xml:read", "pubmed_xml_writer:write"
+    "table": Format("Readable text", (".txt",), writer="display.terminal:write"),
+    "jsonl": Format(
+        "JSON Lines",
+        (".jsonl", ".ndjson"),
+        "application/x-ndjson",
+        "json.lines:read",
+        "json.lines:write",
+        Signature("lines", r'^\{ ?".*\}[ \t]*$'),  # below a damaged first line
     ),
-    "bioasq": Format("BioASQ JSON", (".json",), "application/json", "bioasq:read", "bioasq:write"),
-    "html": Format("HTML report", (".html", ".htm"), "text/html", writer="report:write"),
-    "json": Format("JSON", reader="bioasq:read"),
-    "endnote-xml": Format("EndNote XML", reader="endnote_xml:read"),
-    "jats": Format("JATS", reader="jats:read"),
-    "wos": Format("Web of Science tagged text", reader="wos:read"),
-    "oclc": Format("OCLC records", reader="oclc:read"),
-    "annif-tsv": Format("Annif short-text TSV", reader="annif:read"),
+    "csv": Format("CSV", (".csv",), "text/csv", "tables.delimited:read", "tables.delimited:write_csv"),
+    "tsv": Format(
+        "TSV", (".tsv",), "text/tab-separated-values", "tables.delimited:read", "tables.delimited:write_tsv"
+    ),
+    "xlsx": Format(
+        "Excel workbook",
+        (".xlsx",),
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        "tables.xlsx:read",
+        "tables.xlsx:write",
+        Signature("bytes", r"PK\x03\x04"),
+    ),
+    "ris": Format(
+        "RIS",
+        (".ris",),
+        "application/x-research-info-systems",
+        "tagged.ris:read",
+        "tagged.ris:write",
+        Signature("lines", r"^[ \t]*TY {1,2}-[ \t]*\w"),
+    ),
+    "bibtex": Format(
+        "BibTeX",
+        (".bib", ".bibtex"),
+        "application/x-bibtex",
+        "tagged.bibtex:read",
+        "tagged.bibtex:write",
+        Signature("lines", r"^[ \t]*@(?:[A-Za-z]+[ \t]*[{(]\s*+[^\n,={}]*+\s*[,=])"),
+    ),
+    "medline": Format(
+        "MEDLINE text",
+        (".nbib", ".medline"),
+        "text/plain",
+        "tagged.medline:read",
+        "tagged.medline:write",
+        Signature("lines", r"^[ \t]*PMID ?-|^UI  - |^VN  - Ovid"),
+    ),
+    "pubmed-xml": Format(
+        "PubMed XML",
+        (".xml",),
+        "application/xml",
+        "xml.pubmed:read",
+        "xml.pubmed_writer:write",
+        Signature("xml", r"<(?:Pubmed(?:Book)?Article|MedlineCitation)(?:Set)?[\s/>]"),
+    ),
+    "bioasq": Format(
+        "BioASQ JSON", (".json",), "application/json", "json.document:read", "json.document:write"
+    ),
+    "html": Format("HTML report", (".html", ".htm"), "text/html", writer="display.report:write"),
+    "json": Format("JSON", reader="json.document:read"),
+    "endnote-xml": Format(
+        "EndNote XML",
+        reader="xml.endnote:read",
+        signature=Signature("xml", r"<records>\s*(?:<record[\s>]|</records>)"),
+    ),
+    "jats": Format(
+        "JATS",
+        reader="xml.jats:read",
+        signature=Signature(
+            "xml", r"<pmc-articleset[\s>]|<article[\s>](?s:.*)<(?:front|processing-meta)[\s>]"
+        ),
+    ),
+    "wos": Format(
+        "Web of Science tagged text",
+        reader="tagged.wos:read",
+        signature=Signature("lines", r"^FN .*\nVR |^PT [A-Z] *\n[A-Z][A-Z0-9] "),
+    ),
+    "oclc": Format(
+        "OCLC records",
+        reader="tagged.oclc:read",
+        signature=Signature("lines", r"^(?:[^\t\n]*\t)*\[(?:title|abstract):"),
+    ),
+    "annif-tsv": Format("Annif short-text TSV", reader="tables.annif:read"),
     "text": Format("Plain text", reader="plain:read"),
 }
 INPUTS = {name: entry for name, entry in FORMATS.items() if entry.reader}
 OUTPUTS = {name: entry for name, entry in FORMATS.items() if entry.writer}
 
 
-def _function(address: str) -> Any:
+def function_at(address: str) -> Any:
     module, function = address.split(":")
     return getattr(import_module(f"meshtag.formats.{module}"), function)
 
 
 def reader(name: str) -> Any:
-    """The function from a `Source` to its citations."""
+    """The function from an `InputFile` to its citations."""
     if name not in INPUTS:
         for known, entry in INPUTS.items():
             if f".{name}" in entry.suffixes:
                 raise UsageError(f"unknown input format {name!r}: did you mean {known}?")
         raise unknown("input format", name, INPUTS)
-    return _function(INPUTS[name].reader)
+    return function_at(INPUTS[name].reader)
 
 
 def writer(name: str) -> Any:
-    """The function that writes results to a binary stream."""
+    """The function that writes results to an `Output`."""
     if name not in OUTPUTS:
         raise unknown("output format", name, OUTPUTS)
-    return _function(OUTPUTS[name].writer)
-
-
-def field_reader(name: str) -> Any:
-    """The function from an `Original` of this format to its `Fields`; it stands beside the reader."""
-    return _function(INPUTS[name].reader.split(":")[0] + ":fields")
+    return function_at(OUTPUTS[name].writer)
 
 
 def suffix_of(path: str | PathLike[str]) -> str:

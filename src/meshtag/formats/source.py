@@ -19,7 +19,7 @@ _DECLARED = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w.-]+)")
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """What the user says about a file; None leaves it to the content."""
 
     format: str | None = None
@@ -53,10 +53,10 @@ class _Replayed:
         return data
 
 
-class Source:
+class InputFile:
     """A file that is read once, through `blocks`, `chunks` or `lines`. `start` holds its first bytes."""
 
-    def __init__(self, stream: BinaryIO, name: str, options: Options, on_error: OnError | None) -> None:
+    def __init__(self, stream: BinaryIO, name: str, options: ReadOptions, on_error: OnError | None) -> None:
         self.name, self.options, self._on_error = name, options, on_error
         self.skipped = 0
         self.ends_mid_line = False  # set just before `lines` gives a last line that has no line end

@@ -5,18 +5,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from meshtag.citation import Citation
 from meshtag.files import atomic_file
-from meshtag.formats.jsonl import corpus_line
+from meshtag.formats.json.lines import corpus_line
+from meshtag.formats.output import Output
 from meshtag.formats.record import Results
 from meshtag.formats.registry import writer
 
+if TYPE_CHECKING:
+    from meshtag.mesh import Vocabulary
 
-def write(results: Results, stream: BinaryIO, format: str) -> None:
-    """Write (citation, headings) pairs in one of `OUTPUTS`, whatever format they were read from."""
-    writer(format)(results, stream)
+
+def write(results: Results, stream: BinaryIO, format: str, *, vocabulary: "Vocabulary | None" = None) -> None:
+    """Write (citation, headings) pairs in one of `OUTPUTS`, whatever format they were read from.
+
+    `vocabulary`, by default the bundled one, completes headings that have only a name or only a UI.
+    """
+    writer(format)(results, Output(stream, vocabulary))
 
 
 @contextmanager

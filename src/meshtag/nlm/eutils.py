@@ -13,7 +13,7 @@ import msgspec
 from meshtag.arrays import batched
 from meshtag.citation import Citation
 from meshtag.errors import InputError
-from meshtag.formats.pubmed_xml import changes
+from meshtag.formats.xml.pubmed import changes
 from meshtag.nlm.http import Client, Passing, ServiceError, base_url, is_html
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from meshtag.arrays import Array
 from meshtag.corpus.filters import Selection
 from meshtag.files import atomic_file
 from meshtag.formats import corpus_line
-from meshtag.formats.pubmed_xml import changes
+from meshtag.formats.xml.pubmed import changes
 from meshtag.nlm.http import Client, Passing, ServiceError, base_url
 from meshtag.progress import Progress
 

@@ -141,7 +141,7 @@ def index_file(shard: Shard, job: Job, jobs: int = 1) -> Outcome:
             draft.unlink(missing_ok=True)  # left by a worker that was killed
     try:
         with output_file(shard.result) as stream:
-            write(results(), stream, job.format)
+            write(results(), stream, job.format, vocabulary=indexer.vocabulary)
     except ModelError:
         raise
     except InputError as error:

@@ -1,17 +1,18 @@
 """Writing PubMed XML. Each element that we add carries `Source="meshtag"`."""
 
-from typing import BinaryIO
-
 from lxml import etree
+from msgspec.structs import replace
 
 from meshtag.citation import AssignedHeading, Citation, Heading, Headings
 from meshtag.formats.cleaning import one_line
-from meshtag.formats.details import Details, bundled_vocabulary, details_of
-from meshtag.formats.notation import marked, new_headings, provenance, spell
-from meshtag.formats.pubmed_xml import OURS, document_of, headings_in
+from meshtag.formats.metadata import Metadata, metadata_of
+from meshtag.formats.notation import marked, new_labels, provenance, spell
+from meshtag.formats.output import Output
 from meshtag.formats.qualifiers import QUALIFIER_UIS
 from meshtag.formats.record import Results, original_in
-from meshtag.formats.xml_records import Element, parse
+from meshtag.formats.xml.elements import Element, parse
+from meshtag.formats.xml.pubmed import OURS, document_of, headings_in
+from meshtag.labels import space_of
 
 _START = b"""<?xml version="1.0" encoding="utf-8"?>
 <!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD PubMedArticle, 1st January 2025//EN" \
@@ -19,9 +20,14 @@ _START = b"""<?xml version="1.0" encoding="utf-8"?>
 <PubmedArticleSet>
 """
 # What the DTD puts after each list.
+_LAST = (
+    "NumberOfReferences PersonalNameSubjectList OtherID OtherAbstract KeywordList CoiStatement "
+    "SpaceFlightMission InvestigatorList GeneralNote"
+)
 _FOLLOWERS = {
-    "MeshHeadingList": "NumberOfReferences PersonalNameSubjectList OtherID OtherAbstract KeywordList "
-    "CoiStatement SpaceFlightMission InvestigatorList GeneralNote",
+    "ChemicalList": "SupplMeshList CitationSubset CommentsCorrectionsList GeneSymbolList "
+    f"MeshHeadingList {_LAST}",
+    "MeshHeadingList": _LAST,
     "PublicationTypeList": "VernacularTitle ArticleDate",
     "KeywordList": "ContributionDate DateRevised GrantList ItemList ReferenceList",
 }
@@ -51,22 +57,30 @@ def _list(parent: Element, name: str, *, new: bool = False) -> Element:
     return found
 
 
-def _ui(name: str) -> str:
-    number = bundled_vocabulary().resolve(name)
-    return "" if number is None else bundled_vocabulary().uis[number]
-
-
-def _add_heading(document: Element, heading: Heading | AssignedHeading, **attributes: str) -> None:
+def _add_heading(
+    document: Element, heading: Heading | AssignedHeading, output: Output, **attributes: str
+) -> None:
     element = _add(_list(document, "MeshHeadingList"), "MeshHeading", **attributes)
     own_star = spell(heading).startswith("*")
-    ui = heading.ui or _ui(heading.name)
+    ui = heading.ui or output.ui_of(heading.name)
     _add(element, "DescriptorName", heading.name, UI=ui, MajorTopicYN="NY"[own_star])
     for qualifier in heading.qualifiers or ():
         ui = QUALIFIER_UIS.get(qualifier.name, "")
         _add(element, "QualifierName", qualifier.name, UI=ui, MajorTopicYN="NY"[qualifier.major])
 
 
-def _add_article(document: Element, record: Details) -> None:
+def _add_concept(
+    document: Element, heading: Heading | AssignedHeading, output: Output, **attributes: str
+) -> None:
+    element = _add(_list(document, "ChemicalList"), "Chemical", **attributes)
+    _add(element, "RegistryNumber", "0")
+    _add(element, "NameOfSubstance", heading.name, UI=heading.ui)
+
+
+_ADDERS = {"headings": _add_heading, "supplementary": _add_concept}  # by label space
+
+
+def _add_article(document: Element, record: Metadata, output: Output) -> None:
     article = _add(document, "Article", PubModel="Print")
     journal = _add(article, "Journal")
     _add_known(journal, "ISSN", record.issn, IssnType="Print")
@@ -86,18 +100,18 @@ def _add_article(document: Element, record: Details) -> None:
             _add(author, "LastName", last)
             _add_known(author, "ForeName", given)
     for name in record.types:
-        _add(_list(article, "PublicationTypeList"), "PublicationType", name, UI=_ui(name))
+        _add(_list(article, "PublicationTypeList"), "PublicationType", name, UI=output.ui_of(name))
 
 
-def _converted(citation: Citation) -> Element:
-    record, root = details_of(citation), etree.Element("PubmedArticle")
+def _converted(citation: Citation, output: Output) -> Element:
+    record, root = metadata_of(citation, output), etree.Element("PubmedArticle")
     method = citation.indexing_method or ""
     document = _add(root, "MedlineCitation", Status="Publisher", Owner="NOTNLM", IndexingMethod=method)
     _add(document, "PMID", record.pmid, Version="1")
-    _add_article(document, record)
+    _add_article(document, record, output)
     _add(document, "MedlineJournalInfo/MedlineTA", record.journal)
     for heading in record.mesh:
-        _add_heading(document, heading)
+        _add_heading(document, heading, output)
     _add_known(document, "OtherID", record.other_id, Source="NOTNLM")
     if record.keywords:
         keywords = _add(document, "KeywordList", Owner="NOTNLM")
@@ -116,9 +130,9 @@ def _without_ours(record: Element) -> Element:
     return record
 
 
-def _add_suggestions(document: Element, citation: Citation, headings: Headings) -> None:
+def _add_suggestions(document: Element, citation: Citation, headings: Headings, output: Output) -> None:
     types = [name for name in headings.publication_types if name not in (citation.publication_types or ())]
-    added = new_headings(headings, headings_in(document.find("MeshHeadingList")))
+    added = new_labels(headings, replace(citation, headings=headings_in(document.find("MeshHeadingList"))))
     if not (added or types):
         return
     article = document.find("Article")
@@ -129,17 +143,19 @@ def _add_suggestions(document: Element, citation: Citation, headings: Headings) 
             _add(keywords, "Keyword", marked(text))
         return
     for heading in added:
-        _add_heading(document, heading, Source=OURS, Score=f"{heading.score:g}")
+        _ADDERS[space_of(heading.ui).key](document, heading, output, Source=OURS, Score=f"{heading.score:g}")
     for name in types:
-        _add(_list(article, "PublicationTypeList"), "PublicationType", name, UI=_ui(name), Source=OURS)
+        _add(
+            _list(article, "PublicationTypeList"), "PublicationType", name, UI=output.ui_of(name), Source=OURS
+        )
     _add(document, "GeneralNote", provenance(headings), Source=OURS)
 
 
-def write(results: Results, stream: BinaryIO) -> None:
-    stream.write(_START)
+def write(results: Results, output: Output) -> None:
+    output.write(_START)
     for citation, headings in results:
         original = original_in("pubmed-xml", citation)
-        record = _without_ours(parse(original.text)) if original else _converted(citation)
-        _add_suggestions(document_of(record), citation, headings)
-        stream.write(etree.tostring(record, encoding="utf-8") + b"\n")
-    stream.write(b"</PubmedArticleSet>\n")
+        record = _without_ours(parse(original.text)) if original else _converted(citation, output)
+        _add_suggestions(document_of(record), citation, headings, output)
+        output.write(etree.tostring(record, encoding="utf-8") + b"\n")
+    output.write(b"</PubmedArticleSet>\n")

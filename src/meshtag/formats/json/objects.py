@@ -6,10 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from meshtag.citation import AssignedHeading, Citation
-from meshtag.formats.columns import fit, layout_of, mismatch, row_citation
 from meshtag.formats.notation import spell
 from meshtag.formats.record import Cell
-from meshtag.formats.source import Source
+from meshtag.formats.source import InputFile
+from meshtag.formats.tables.columns import fit, layout_of, mismatch, row_citation
 
 # The keys under which an object in a list keeps the value that matters.
 _VALUE_KEYS = ("uri", "ui", "descriptor_ui", "label", "name", "display_name", "literal", "date-parts")
@@ -39,7 +39,7 @@ def _assigned(listed: Any) -> tuple[AssignedHeading, ...] | None:
     return headings if all(heading.ui or heading.name for heading in headings) else None
 
 
-def citation_in(record: Any, source: Source, line: int, *, is_first: bool) -> Citation | None:
+def citation_in(record: Any, source: InputFile, line: int, *, is_first: bool) -> Citation | None:
     """The citation in a decoded record, or None once it has been reported as unreadable."""
     if not isinstance(record, dict):
         source.skip("the record is not a JSON object", line)

@@ -3,8 +3,8 @@
 import re
 
 from meshtag.formats.record import Fields, Found, Original, by_role, citation_of
-from meshtag.formats.source import Source
-from meshtag.formats.tagged import entries_of, lines_of
+from meshtag.formats.source import InputFile
+from meshtag.formats.tagged.entries import lines_of, split_entries
 
 _TAG = re.compile(r"\n([A-Z][A-Z0-9])(?: |(?=\n)|$)")
 _ONE_A_LINE = {"AU", "AF", "MH"}
@@ -30,7 +30,7 @@ _ROLES = {
 
 def fields(original: Original) -> Fields:
     pairs = []
-    for tag, value in entries_of(original.text, _TAG):
+    for tag, value in split_entries(original.text, _TAG):
         one_a_line = tag in _ONE_A_LINE and ";" not in value
         pairs += [(tag, " ".join(part.split())) for part in (value.split("\n") if one_a_line else [value])]
     found = by_role(pairs, _ROLES)
@@ -38,7 +38,7 @@ def fields(original: Original) -> Fields:
     return found
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     lines: list[str] = []
     start = size = 0
     for number, line in lines_of(source):

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from meshtag.citation import Citation
 from meshtag.formats.cleaning import labelled_pmids
-from meshtag.formats.details import details_of
-from meshtag.formats.notation import MARK, is_ours, marked, new_headings, provenance, spell
+from meshtag.formats.metadata import metadata_of
+from meshtag.formats.notation import MARK, is_ours, marked, new_labels, provenance, spell
+from meshtag.formats.output import Output
 from meshtag.formats.record import Fields, Found, Original, Results, by_role, citation_of, original_in
-from meshtag.formats.source import Source
-from meshtag.formats.tagged import Entry, entries_of, insert, lines_of, present
+from meshtag.formats.source import InputFile
+from meshtag.formats.tagged.entries import (
+    Entry,
+    entries_of,
+    insert,
+    lines_of,
+    original_of,
+    present,
+    split_entries,
+)
 
 _STRICT = re.compile(r"([A-Z][A-Z0-9]{1,3})  - ?")
 _LOOSE = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,3})[ \t]+-(?:[ \t]|$)")  # only for records whose TY is so
@@ -45,7 +53,7 @@ _PMID_TAGS = {
 }
 
 
-def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
+def _records(source: InputFile) -> Iterator[tuple[int, list[str]]]:
     """Each record's first line number and lines. Whatever stands between records is dropped."""
     lines: list[str] = []
     start = size = last_tag = 0
@@ -77,7 +85,7 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def fields(original: Original) -> Fields:
-    entries = entries_of(original.text, _STORED)
+    entries = entries_of(original)
     found = by_role(entries, _ROLES)
     provider = " ".join(value for tag, value in entries if tag in ("DB", "DP"))
     if "embase.com" in " ".join(found["url"]):
@@ -96,9 +104,9 @@ def fields(original: Original) -> Fields:
     return found
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     for line, lines in _records(source):
-        original = Original("ris", "\n".join(lines).rstrip("\n"))
+        original = original_of("ris", split_entries("\n".join(lines).rstrip("\n"), _STORED))
         yield line, citation_of(fields(original), original)
 
 
@@ -115,8 +123,8 @@ def _without_ours(entries: list[Entry]) -> list[Entry]:
     return kept
 
 
-def _converted(citation: Citation) -> list[Entry]:
-    record = details_of(citation)
+def _converted(citation: Citation, output: Output) -> list[Entry]:
+    record = metadata_of(citation, output)
     first_page, _, last_page = record.pages.partition("-")
     return present(
         ("TY", "JOUR"),
@@ -141,15 +149,15 @@ def _converted(citation: Citation) -> list[Entry]:
     )
 
 
-def write(results: Results, stream: BinaryIO) -> None:
+def write(results: Results, output: Output) -> None:
     for citation, headings in results:
         original = original_in("ris", citation)
-        entries = _without_ours(entries_of(original.text, _STORED)) if original else _converted(citation)
+        entries = _without_ours(entries_of(original)) if original else _converted(citation, output)
         if entries[0][0] != "TY":
             entries.insert(0, ("TY", "JOUR"))
-        keywords = [marked(spell(heading)) for heading in new_headings(headings, citation.headings)]
+        keywords = [marked(spell(heading)) for heading in new_labels(headings, citation)]
         notes = [marked(f"Publication type: {name}") for name in headings.publication_types]
         insert(entries, "KW", keywords)
         insert(entries, "N1", [*notes, provenance(headings)] if keywords or notes else [])
         text = "".join(f"{tag}  - {value}\n" for tag, value in entries) + "ER  - \n\n"
-        stream.write(text.replace("\n", "\r\n").encode())
+        output.write(text.replace("\n", "\r\n").encode())

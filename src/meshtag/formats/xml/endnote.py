@@ -1,8 +1,8 @@
 """EndNote's XML export, which Zotero and Mendeley also write."""
 
 from meshtag.formats.record import Fields, Found, Original, citation_of
-from meshtag.formats.source import Source
-from meshtag.formats.xml_records import Element, parse, records, texts
+from meshtag.formats.source import InputFile
+from meshtag.formats.xml.elements import Element, parse, records, texts
 
 _PATHS = {
     "doi": ["electronic-resource-num"],
@@ -35,6 +35,6 @@ def fields(original: Original) -> Fields:
     return _fields(parse(original.text))
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     for line, text, record in records(source, "record", typed=True):
         yield line, citation_of(_fields(record), Original("endnote-xml", text))

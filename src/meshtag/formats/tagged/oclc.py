@@ -3,7 +3,7 @@
 import re
 
 from meshtag.formats.record import Fields, Found, Original, by_role, citation_of
-from meshtag.formats.source import Source
+from meshtag.formats.source import InputFile
 
 _FIELD = re.compile(r"\[(\w+):(.*)\]")
 _BETWEEN = re.compile(r"(?<=\])[ \t]*\t[ \t]*|\t(?=\[\w+:)")  # any other tab is part of a value
@@ -34,7 +34,7 @@ def fields(original: Original) -> Fields:
     return by_role(((field[1].lower(), field[2]) for field in found), _ROLES)
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     for number, line in source.lines():
         if not line.strip():
             continue

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, islice
-from typing import IO, Any, BinaryIO
+from typing import IO, Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
@@ -20,9 +20,11 @@ from openpyxl.utils.escape import unescape
 from meshtag.errors import OutputError
 from meshtag.formats import limits
 from meshtag.formats.cleaning import printable
-from meshtag.formats.columns import TEXT_ROLES, cell_text, layout_of, mismatch, row_citation
+from meshtag.formats.output import Output
 from meshtag.formats.record import Cell, Found, Moment, Results
-from meshtag.formats.rows import (
+from meshtag.formats.source import InputFile
+from meshtag.formats.tables.columns import TEXT_ROLES, cell_text, layout_of, mismatch, row_citation
+from meshtag.formats.tables.rows import (
     HEADER_SEARCH,
     SIDEWAYS,
     best_header,
@@ -32,7 +34,6 @@ from meshtag.formats.rows import (
     names_in,
     table_of,
 )
-from meshtag.formats.source import Source
 
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
@@ -41,7 +42,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, Looku
 
 
 @contextmanager
-def _guarded(source: Source) -> Iterator[None]:
+def _guarded(source: InputFile) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that we do not need
             yield
@@ -49,7 +50,7 @@ def _guarded(source: Source) -> Iterator[None]:
         raise source.error(f"is a damaged or truncated workbook ({str(error)[:100]})") from error
 
 
-def _open(source: Source, copy: IO[bytes]) -> Any:
+def _open(source: InputFile, copy: IO[bytes]) -> Any:
     for block in source.blocks():  # a zip file is read from its end, so a stream will not do
         copy.write(block)
         if copy.tell() > limits.WORKBOOK_BYTES:
@@ -74,7 +75,7 @@ def _cell(value: object) -> Cell:
     return value if value is None or isinstance(value, int | float) else str(value)
 
 
-def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[Cell]]]:
+def _rows(source: InputFile, sheet: Any) -> Iterator[tuple[int, list[Cell]]]:
     """The rows that are not empty, with their numbers."""
     sheet.reset_dimensions()  # some programs state a wrong size
     rows = enumerate(sheet.iter_rows(values_only=True), 1)
@@ -90,7 +91,7 @@ def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[Cell]]]:
                 yield number, [_cell(value) for value in values]
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     """The records of every sheet with a header. One known name alone counts only if no sheet has more."""
     options = source.options
     with tempfile.TemporaryFile() as copy, closing(_open(source, copy)) as book:
@@ -132,8 +133,8 @@ def _typed(sheet: Any, cell: Cell) -> Any:
     return typed
 
 
-def write(results: Results, stream: BinaryIO) -> None:
-    with table_of(results, _LONGEST_CELL) as rows:
+def write(results: Results, output: Output) -> None:
+    with table_of(results, output, _LONGEST_CELL) as rows:
         book = openpyxl.Workbook(write_only=True)
         sheet = book.create_sheet("Records")
         names = names_in(next(rows))
@@ -152,4 +153,4 @@ def write(results: Results, stream: BinaryIO) -> None:
                 sheet.close()
                 raise OutputError(f"a sheet holds only {_MOST_ROWS:,} rows; write CSV instead")
             sheet.append([_typed(sheet, cell) for cell in row])
-        book.save(stream)
+        book.save(output.stream)

@@ -2,14 +2,14 @@
 
 from html import escape
 from importlib.resources import files
-from typing import BinaryIO
 from urllib.parse import quote
 
 from meshtag.citation import Citation, Heading, Headings
 from meshtag.formats.cleaning import printable
-from meshtag.formats.details import details_of
-from meshtag.formats.highlight import reasons, stretches
-from meshtag.formats.notation import spell
+from meshtag.formats.display.highlight import reasons, stretches
+from meshtag.formats.metadata import metadata_of
+from meshtag.formats.notation import all_labels, spell
+from meshtag.formats.output import Output
 from meshtag.formats.record import Results
 
 _LINKED = 40  # pointing at one of a record's first headings lights its evidence
@@ -76,15 +76,15 @@ def _row(number: int, heading: Heading) -> str:
     )
 
 
-def _article(citation: Citation, headings: Headings) -> str:
-    record = details_of(citation)
+def _article(citation: Citation, headings: Headings, output: Output) -> str:
+    record = metadata_of(citation, output)
     authors = "; ".join(record.authors[:3]) + (" and others" if len(record.authors) > 3 else "")
     facts = [
         *map(_text, (authors, record.journal, record.year, record.other_id)),
         record.pmid and _pubmed(record.pmid, f"PMID {record.pmid}"),
         record.doi and _link("https://doi.org/", record.doi, f"doi:{record.doi}"),
     ]
-    rows = "".join(_row(number, heading) for number, heading in enumerate(headings))
+    rows = "".join(_row(number, heading) for number, heading in enumerate(all_labels(headings)))
     table = f"<table>\n<tr><th>Suggested heading</th><th>Score</th></tr>\n{rows}</table>"
     lists = {
         "Suggested publication types": headings.publication_types,
@@ -104,7 +104,7 @@ def _article(citation: Citation, headings: Headings) -> str:
 
 
 def _start(headings: Headings) -> str:
-    style = files("meshtag.formats").joinpath("report.css").read_text(encoding="utf-8")
+    style = files("meshtag.formats.display").joinpath("report.css").read_text(encoding="utf-8")
     pointed = ",".join(f"article:has(.h{n}:hover,.h{n}:focus-within) .e{n}" for n in range(_LINKED))
     return _START.format(
         style=f"{style}{pointed} {{ background: var(--lit); }}\n",
@@ -113,9 +113,11 @@ def _start(headings: Headings) -> str:
     )
 
 
-def write(results: Results, stream: BinaryIO) -> None:
+def write(results: Results, output: Output) -> None:
     count = 0
     for count, (citation, headings) in enumerate(results, 1):
-        stream.write(((_start(headings) if count == 1 else "") + _article(citation, headings)).encode())
+        output.write(
+            ((_start(headings) if count == 1 else "") + _article(citation, headings, output)).encode()
+        )
     end = _END.format(count=count, plural="" if count == 1 else "s")
-    stream.write((end if count else _start(Headings()) + end).encode())
+    output.write((end if count else _start(Headings()) + end).encode())

@@ -3,14 +3,23 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from meshtag.citation import Citation
-from meshtag.formats.details import details_of
+from meshtag.formats.metadata import metadata_of
 from meshtag.formats.notation import is_ours, marked, new_headings, parse_headings, provenance, spell
+from meshtag.formats.output import Output
 from meshtag.formats.record import Fields, Found, Original, Results, by_role, citation_of, original_in
-from meshtag.formats.source import Source
-from meshtag.formats.tagged import Entry, entries_of, insert, lines_of, present
+from meshtag.formats.source import InputFile
+from meshtag.formats.tagged.entries import (
+    Entry,
+    entries_of,
+    insert,
+    lines_of,
+    original_of,
+    present,
+    split_entries,
+)
+from meshtag.labels import LABEL_SPACES
 
 _TAG = re.compile(r"(?=[A-Z0-9 ]{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)| {0,3}(PMID) ?- ?|(TI|AB|MH) - ")
 _STORED = re.compile(r"\n([A-Z][A-Z0-9]{1,3}) *- ")
@@ -33,11 +42,13 @@ _ROLES = {
     "mesh": "MH",
     "types": "PT",
 }
+# Each label space's tag and notation. 0 stands for "no registry number".
+_PLACES = {"headings": ("MH", "{}"), "supplementary": ("RN", "0 ({})")}
 # In Ovid's other databases UI is not a PMID, and MH holds another thesaurus.
 _OTHER_ROLES = _ROLES | {"pmid": "PMID PM", "keywords": "MH", "mesh": ""}
 
 
-def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
+def _records(source: InputFile) -> Iterator[tuple[int, list[str]]]:
     """Each record's first line number and lines.
 
     A record ends where its PMID or title comes again, or its first tag after an empty line. So a stray
@@ -76,25 +87,25 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def fields(original: Original) -> Fields:
-    entries = [(tag, " ".join(value.split())) for tag, value in entries_of(original.text, _STORED)]
+    entries = [(tag, " ".join(value.split())) for tag, value in entries_of(original)]
     is_medline = all("medline" in value.lower() for tag, value in entries if tag == "DB")
     found = by_role(entries, _ROLES if is_medline else _OTHER_ROLES)
     found["pmid"] = [value.partition(" [")[0] for value in found["pmid"]]  # Ovid adds a link
     found["doi"] += [value for tag, value in entries if tag in ("LID", "AID") and value.endswith("[doi]")]
     found["issn"] = [value.split()[0] for value in found["issn"]]
-    found["abstract"] = found["abstract"][: None if "\nAB  - " in original.text else 1]
+    found["abstract"] = found["abstract"][: None if "AB" in original.columns else 1]
     return found
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     ends_with_source = False
     for line, lines in _records(source):
-        original = Original("medline", "\n".join(lines))
+        original = original_of("medline", split_entries("\n".join(lines), _STORED))
         citation = citation_of(fields(original), original, from_nlm=True)
         # The format has no end mark, but PubMed closes every article with an SO line.
-        closed = "\nSO  - " in original.text or "\nBTI - " in original.text
-        has_text = re.search(r"^(?:TI  |BTI |TT  |AB  )-", original.text, re.MULTILINE)
-        from_pubmed = ends_with_source or "\nLR  - " in original.text
+        closed = not {"SO", "BTI"}.isdisjoint(original.columns)
+        has_text = not {"TI", "BTI", "TT", "AB"}.isdisjoint(original.columns)
+        from_pubmed = ends_with_source or "LR" in original.columns
         if source.ends_mid_line and not closed and (from_pubmed or not has_text):
             raise source.truncated(line)
         ends_with_source = closed
@@ -109,8 +120,8 @@ def _wrapped(value: str) -> str:
     return f"\n{_INDENT}".join(lines)
 
 
-def _converted(citation: Citation) -> list[Entry]:
-    record = details_of(citation)
+def _converted(citation: Citation, output: Output) -> list[Entry]:
+    record = metadata_of(citation, output)
     before = present(("IS", record.issn), ("VI", record.volume), ("IP", record.issue), ("DP", record.year))
     after = present(
         ("PG", record.pages),
@@ -127,17 +138,21 @@ def _converted(citation: Citation) -> list[Entry]:
     return [("PMID", record.pmid), *before, ("TI", _wrapped(record.title)), *after]
 
 
-def write(results: Results, stream: BinaryIO) -> None:
+def write(results: Results, output: Output) -> None:
     for citation, headings in results:
         original = original_in("medline", citation)
-        entries = entries_of(original.text, _STORED) if original else _converted(citation)
+        entries = entries_of(original) if original else _converted(citation, output)
         entries = [
-            (tag, value) for tag, value in entries if not (tag in ("MH", "PT", "GN") and is_ours(value))
+            (tag, value) for tag, value in entries if not (tag in ("MH", "RN", "PT", "GN") and is_ours(value))
         ]
-        own = parse_headings(value for tag, value in entries if tag == "MH")
-        added = [marked(spell(heading)) for heading in new_headings(headings, own)]
         types = [marked(n) for n in headings.publication_types if n not in (citation.publication_types or ())]
         insert(entries, "PT", types, last="SO")
-        insert(entries, "MH", added, last="SO")
+        added = []
+        for space in LABEL_SPACES:
+            tag, notation = _PLACES[space.key]
+            own = parse_headings(value for found, value in entries if found == tag)
+            new = [marked(notation.format(spell(h))) for h in new_headings(space.suggested(headings), own)]
+            insert(entries, tag, new, last="SO")
+            added += new
         insert(entries, "GN", [provenance(headings)] if added or types else [], last="SO")
-        stream.write(("".join(f"{tag:<4}- {value}\n" for tag, value in entries) + "\n").encode())
+        output.write(("".join(f"{tag:<4}- {value}\n" for tag, value in entries) + "\n").encode())

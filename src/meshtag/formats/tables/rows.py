@@ -8,11 +8,12 @@ from contextlib import contextmanager
 import msgspec
 
 from meshtag.citation import Citation, Headings
-from meshtag.formats.columns import TEXT_ROLES, Layout, cell_text, fit, layout_of, row_fields
-from meshtag.formats.details import details_of
+from meshtag.formats.metadata import metadata_of
 from meshtag.formats.notation import spell
+from meshtag.formats.output import Output
 from meshtag.formats.record import Cell, Results, original_in
-from meshtag.formats.source import Options
+from meshtag.formats.source import ReadOptions
+from meshtag.formats.tables.columns import TEXT_ROLES, Layout, cell_text, fit, layout_of, row_fields
 
 HEADER_SEARCH = 40  # rows
 _NUMBER = re.compile(r"[-+\d.,e\s]+")
@@ -30,7 +31,7 @@ def names_in(row: Sequence[Cell]) -> tuple[str, ...]:
     return tuple(cell_text(cell).strip() for cell in row)
 
 
-def best_header(rows: Sequence[Sequence[Cell]], options: Options) -> tuple[int, int]:
+def best_header(rows: Sequence[Sequence[Cell]], options: ReadOptions) -> tuple[int, int]:
     """The fit and position of the row that serves best as the header; the fit is 0 if none can."""
     fits = [fit(names_in(row), options) for row in rows]
     best = max(fits, default=0)
@@ -60,11 +61,11 @@ def is_sideways(rows: Sequence[Sequence[Cell]]) -> bool:
 SIDEWAYS = "has one field a row; export it again with one record a row (fields by column)"
 
 
-def _their_cells(citation: Citation) -> list[tuple[str, Cell]]:
+def _their_cells(citation: Citation, output: Output) -> list[tuple[str, Cell]]:
     if original := original_in("csv", citation):
         cells = zip(original.columns, original.cells, strict=True)
         return [(name, cell) for name, cell in cells if name not in OUR_COLUMNS]
-    record = details_of(citation)
+    record = metadata_of(citation, output)
     extras: dict[str, Cell] = {
         "authors": "; ".join(record.authors),
         "journal": record.journal,
@@ -101,7 +102,9 @@ def _pieces(name: str, cell: Cell, longest: int | None) -> Iterator[tuple[str, C
 
 
 @contextmanager
-def table_of(results: Results, longest_cell: int | None = None) -> Iterator[Iterator[list[Cell]]]:
+def table_of(
+    results: Results, output: Output, longest_cell: int | None = None
+) -> Iterator[Iterator[list[Cell]]]:
     """The header and the rows: every column of every input, then ours.
 
     The header is known only after the last record, so the rows wait in a temporary file. Text that is too
@@ -122,7 +125,7 @@ def table_of(results: Results, longest_cell: int | None = None) -> Iterator[Iter
         for citation, headings in results:
             row: dict[int, Cell] = {}
             is_table = original_in("csv", citation)
-            for column, whole in _their_cells(citation):
+            for column, whole in _their_cells(citation, output):
                 for name, cell in _pieces(column, whole, longest_cell):
                     key = name.casefold(), 0
                     while places.setdefault(key, len(names)) in row:

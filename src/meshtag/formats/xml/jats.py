@@ -5,8 +5,8 @@ from copy import deepcopy
 from lxml import etree
 
 from meshtag.formats.record import Fields, Found, Original, citation_of
-from meshtag.formats.source import Source
-from meshtag.formats.xml_records import Element, parse, records, text_of, texts
+from meshtag.formats.source import InputFile
+from meshtag.formats.xml.elements import Element, parse, records, text_of, texts
 
 _PATHS = {
     "pmid": ["article-meta/article-id[@pub-id-type='pmid']"],
@@ -52,7 +52,7 @@ def fields(original: Original) -> Fields:
     return _fields(parse(original.text))
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     for line, _, article in records(source, "article"):
         front = article.find("{*}front")
         if front is None:

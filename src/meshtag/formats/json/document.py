@@ -1,20 +1,21 @@
 """JSON documents: BioASQ's training and test sets, a list of records, or one record; and BioASQ's results."""
 
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 import ijson
 import msgspec
 
 from meshtag.formats import limits
-from meshtag.formats.details import details_of
-from meshtag.formats.objects import citation_in
+from meshtag.formats.json.objects import citation_in
+from meshtag.formats.metadata import metadata_of
+from meshtag.formats.output import Output
 from meshtag.formats.recognition import RECORD_LISTS
 from meshtag.formats.record import Found, Results
-from meshtag.formats.source import Source
+from meshtag.formats.source import InputFile
 
 
-def _events(source: Source) -> Iterator[tuple[int, str, Any]]:
+def _events(source: InputFile) -> Iterator[tuple[int, str, Any]]:
     """The parser's events, each with its line. It is fed a line at a time to know that."""
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=False)
@@ -36,7 +37,7 @@ def _events(source: Source) -> Iterator[tuple[int, str, Any]]:
         raise source.error(f"bad JSON: {said.splitlines()[0]}", line) from error
 
 
-def _records(source: Source) -> Iterator[tuple[int, Any]]:
+def _records(source: InputFile) -> Iterator[tuple[int, Any]]:
     """The items of the top list or of a known list in the top object; failing those, that object."""
     builder = ijson.ObjectBuilder()
     depth = record_depth = size = start = 0
@@ -64,7 +65,7 @@ def _records(source: Source) -> Iterator[tuple[int, Any]]:
             yield start, builder.value
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     is_first = True
     for line, record in _records(source):
         citation = citation_in(record, source, line, is_first=is_first)
@@ -73,11 +74,11 @@ def read(source: Source) -> Found:
             yield line, citation
 
 
-def write(results: Results, stream: BinaryIO) -> None:
+def write(results: Results, output: Output) -> None:
     """The `documents` of a submission to task A, which holds descriptors' UIs and nothing else."""
-    stream.write(b'{"documents": [')
+    output.write(b'{"documents": [')
     for number, (citation, headings) in enumerate(results):
-        pmid = details_of(citation).pmid
+        pmid = metadata_of(citation, output).pmid
         document = {"pmid": int(pmid) if pmid else citation.id, "labels": [h.ui for h in headings]}
-        stream.write((b",\n" if number else b"\n") + msgspec.json.encode(document))
-    stream.write(b"\n]}\n")
+        output.write((b",\n" if number else b"\n") + msgspec.json.encode(document))
+    output.write(b"\n]}\n")

@@ -14,7 +14,7 @@ from lxml import etree
 
 from meshtag.formats import limits
 from meshtag.formats.cleaning import printable
-from meshtag.formats.source import CHUNK, Source
+from meshtag.formats.source import CHUNK, InputFile
 
 Element: TypeAlias = etree._Element
 
@@ -32,7 +32,7 @@ def parse(text: str) -> Element:
     return etree.fromstring(text.encode(), _PARSER)
 
 
-def _cut(source: Source, names: str) -> Iterator[tuple[int, str]]:
+def _cut(source: InputFile, names: str) -> Iterator[tuple[int, str]]:
     """The line and text of each element with one of these `|`-separated names."""
     marks = re.compile(rf"<(?:!--|!\[CDATA\[|(/?)({names})(?:\s[^<>]*|/)?>)")
     prefixes: dict[str, str] = {}  # namespaces that are declared outside the records
@@ -78,7 +78,7 @@ def _as_numbers(entity: re.Match[str]) -> str:
     return "".join(f"&#{ord(character)};" for character in html5.get(entity[1], "")) or entity[0]
 
 
-def records(source: Source, names: str, *, typed: bool = False) -> Iterator[tuple[int, str, Element]]:
+def records(source: InputFile, names: str, *, typed: bool = False) -> Iterator[tuple[int, str, Element]]:
     """The line, text and tree of each well-formed element with one of these `|`-separated names.
 
     Text that people `typed` or pasted may hold control characters, which XML forbids.

@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import BinaryIO
 
 from bibtexparser import model
 from bibtexparser.splitter import Splitter
@@ -12,12 +11,13 @@ from bibtexparser.splitter import Splitter
 from meshtag.citation import Citation
 from meshtag.formats import limits
 from meshtag.formats.cleaning import labelled_pmids, one_line
-from meshtag.formats.details import details_of
-from meshtag.formats.latex import escape, unescape
-from meshtag.formats.notation import is_ours, marked, new_headings, spell
+from meshtag.formats.metadata import metadata_of
+from meshtag.formats.notation import is_ours, marked, new_labels, spell
+from meshtag.formats.output import Output
 from meshtag.formats.record import Fields, Found, Original, Results, by_role, citation_of, original_in
-from meshtag.formats.source import Source
-from meshtag.formats.tagged import Entry, present
+from meshtag.formats.source import InputFile
+from meshtag.formats.tagged.entries import Entry, entries_of, present
+from meshtag.formats.tagged.latex import escape, unescape
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # we report faults ourselves
 
@@ -48,7 +48,7 @@ _ROLES = {
 _READ = {name for names in _ROLES.values() for name in names.split()} | {"subtitle", "eprint", "eprinttype"}
 
 
-def _chunks(source: Source) -> Iterator[tuple[int, str, bool]]:
+def _chunks(source: InputFile) -> Iterator[tuple[int, str, bool]]:
     """The text from each line that starts a block to the next such line, and whether it is the last."""
     lines: list[str] = []
     start = size = 0
@@ -65,13 +65,13 @@ def _chunks(source: Source) -> Iterator[tuple[int, str, bool]]:
         yield start, "\n".join(lines), True
 
 
-def _expanded(source: Source, line: int, value: str, macros: dict[str, str]) -> str:
+def _expanded(source: InputFile, line: int, value: str, macros: dict[str, str]) -> str:
     """A value with its `@string` names replaced, so that the entry stands alone."""
     source.check_size(sum(len(macros.get(name.lower(), "")) for name in _MACRO.findall(value)), line)
     return _MACRO.sub(lambda name: macros.get(name[1].lower(), name[0]), value)
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     """An entry is kept as a row: `text` is its `type{key`, and the cells are its values as written."""
     macros: dict[str, str] = {}
     for start, chunk, is_last in _chunks(source):
@@ -142,8 +142,8 @@ def fields(original: Original) -> Fields:
     return found
 
 
-def _converted(citation: Citation, number: int) -> tuple[str, list[Entry]]:
-    record = details_of(citation)
+def _converted(citation: Citation, number: int, output: Output) -> tuple[str, list[Entry]]:
+    record = metadata_of(citation, output)
     key = re.sub(r"[^A-Za-z0-9:./_-]", "", record.other_id or record.pmid or record.doi) or f"record{number}"
     entries = present(
         ("title", record.title),
@@ -180,21 +180,21 @@ def _with_keywords(entries: list[Entry], added: list[str]) -> None:
     entries[place : place + 1] = present((name, joined and f"{{{joined}}}"))
 
 
-def write(results: Results, stream: BinaryIO) -> None:
+def write(results: Results, output: Output) -> None:
     keys: set[str] = set()
     for number, (citation, headings) in enumerate(results, 1):
         if original := original_in("bibtex", citation):
-            start, entries = original.text, list(zip(original.columns, map(str, original.cells), strict=True))
+            start, entries = original.text, entries_of(original)
         else:
-            start, entries = _converted(citation, number)
+            start, entries = _converted(citation, number, output)
             start += f"-{number}" if start in keys else ""  # BibTeX drops an entry whose key it has seen
             keys.add(start)
         entries = [(name, value) for name, value in entries if not name.lower().startswith("meshtag_")]
-        _with_keywords(entries, [marked(spell(h)) for h in new_headings(headings, citation.headings)])
+        _with_keywords(entries, [marked(spell(h)) for h in new_labels(headings, citation)])
         ours = present(
             ("meshtag_publication_types", "; ".join(headings.publication_types)),
             ("meshtag_mesh_year", str(headings.mesh_year or "")),
         )
         entries += [(name, f"{{{escape(value)}}}") for name, value in ours]
         body = "".join(f"  {name} = {value},\n" for name, value in entries)
-        stream.write(f"@{start},\n{body}}}\n\n".encode())
+        output.write(f"@{start},\n{body}}}\n\n".encode())

@@ -10,8 +10,9 @@ import click
 
 from meshtag.citation import Citation, Headings
 from meshtag.formats.cleaning import one_line, printable
-from meshtag.formats.highlight import reasons, stretches
-from meshtag.formats.notation import spell
+from meshtag.formats.display.highlight import reasons, stretches
+from meshtag.formats.notation import all_labels, spell
+from meshtag.formats.output import Output
 from meshtag.formats.record import Results
 
 # One character each while the text is wrapped; `printable` has removed any that the text held.
@@ -53,7 +54,7 @@ class _Page:
         lines = [self.style(self.wrap(label), bold=True)] if label else []
         if explained and citation.abstract:
             lines += [self.wrap(_marked(citation.abstract, "abstract", headings), 2), ""]
-        for heading in headings:
+        for heading in all_labels(headings):
             name = self.style(spell(heading), bold=True) if heading.major else spell(heading)
             lines.append(f"  {heading.score:4.2f}  {self.style(f'{heading.ui:<10}')}  {name}")
             for kind, items in reasons(heading):
@@ -78,10 +79,10 @@ def _marked(text: str, field: str, headings: Headings) -> str:
     return "".join(parts)
 
 
-def write(results: Results, stream: BinaryIO) -> None:
-    page, year, explained = _Page(stream), None, False
+def write(results: Results, output: Output) -> None:
+    page, year, explained = _Page(output.stream), None, False
     for citation, headings in results:
-        stream.write(page.record(citation, headings).encode())
+        output.write(page.record(citation, headings).encode())
         year = headings.mesh_year
         explained = explained or any(heading.evidence for heading in headings)
     key = f"Suggested from MeSH{f' {year}' if year else ''}, not assigned by NLM. * marks a major topic."
@@ -89,4 +90,4 @@ def write(results: Results, stream: BinaryIO) -> None:
         key += (
             f" In the text: {_NAMED}a heading's term{_NAMED_END}, {_WEIGHED}words that weighed{_WEIGHED_END}."
         )
-    stream.write(f"{page.wrap(key)}\n".encode())
+    output.write(f"{page.wrap(key)}\n".encode())

@@ -7,12 +7,13 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import BinaryIO
 
 from meshtag.formats import limits
-from meshtag.formats.columns import cell_text, fold, layout_of, mismatch, row_citation, row_fields
+from meshtag.formats.output import Output
 from meshtag.formats.record import Cell, Fields, Found, Original, Results
-from meshtag.formats.rows import (
+from meshtag.formats.source import InputFile, ReadOptions
+from meshtag.formats.tables.columns import cell_text, fold, layout_of, mismatch, row_citation, row_fields
+from meshtag.formats.tables.rows import (
     HEADER_SEARCH,
     SIDEWAYS,
     best_header,
@@ -22,7 +23,6 @@ from meshtag.formats.rows import (
     names_in,
     table_of,
 )
-from meshtag.formats.source import Options, Source
 
 _DELIMITERS = ",\t;|"
 _QUOTED = re.compile(r'(?<![^,\t;|\n])"(?:[^"]|"")*+"(?![^,\t;|\n])')
@@ -44,13 +44,13 @@ def _top_rows(text: str) -> list[str]:
     return joined.split("\n", HEADER_SEARCH)[:HEADER_SEARCH]
 
 
-def _header(lines: list[str], options: Options) -> tuple[int, int, str]:
+def _header(lines: list[str], options: ReadOptions) -> tuple[int, int, str]:
     """The fit, position and delimiter of the line that serves best as the header."""
     found = [(*best_header([_split(line, d) for line in lines], options), d) for d in _DELIMITERS]
     return max(found, key=lambda f: (f[0], -f[1], len(_split(lines[f[1]], f[2])) if lines else 0))
 
 
-def has_header(head: str, options: Options) -> bool:
+def has_header(head: str, options: ReadOptions) -> bool:
     """Whether this text has column names. One known word alone may as well begin a plain text."""
     lines = _top_rows(head)
     fit, place, delimiter = _header(lines, options)
@@ -76,7 +76,9 @@ def has_rows(head: str) -> bool:
 class _Rows:
     """The rows below the header. A row with a broken quote costs its own line and no other."""
 
-    def __init__(self, source: Source, lines: Iterator[tuple[int, str]], delimiter: str, width: int) -> None:
+    def __init__(
+        self, source: InputFile, lines: Iterator[tuple[int, str]], delimiter: str, width: int
+    ) -> None:
         self.source, self.lines, self.delimiter, self.width = source, lines, delimiter, width
         self.ahead: deque[tuple[int, str]] = deque()  # lines that were read, then put back
         self.taken: list[tuple[int, str]] = []
@@ -139,7 +141,7 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     lines, options = source.lines(), source.options
     top = list(islice(lines, HEADER_SEARCH))
     texts = _top_rows("\n".join(text[:100_000] for _, text in top))
@@ -180,15 +182,15 @@ def _guarded(cell: Cell) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _write(results: Results, stream: BinaryIO, delimiter: str) -> None:
-    with table_of(results) as rows:
-        writer = csv.writer(codecs.getwriter("utf-8")(stream), delimiter=delimiter)
+def _write(results: Results, output: Output, delimiter: str) -> None:
+    with table_of(results, output) as rows:
+        writer = csv.writer(codecs.getwriter("utf-8")(output.stream), delimiter=delimiter)
         writer.writerows(map(_guarded, row) for row in rows)
 
 
-def write_csv(results: Results, stream: BinaryIO) -> None:
-    _write(results, stream, ",")
+def write_csv(results: Results, output: Output) -> None:
+    _write(results, output, ",")
 
 
-def write_tsv(results: Results, stream: BinaryIO) -> None:
-    _write(results, stream, "\t")
+def write_tsv(results: Results, output: Output) -> None:
+    _write(results, output, "\t")

@@ -5,21 +5,30 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from meshtag.formats.cleaning import printable
-from meshtag.formats.source import Source
+from meshtag.formats.record import Original
+from meshtag.formats.source import InputFile
 
 Entry: TypeAlias = tuple[str, str]  # a tag, and its value with the line breaks that it came with
 
 
-def lines_of(source: Source) -> Iterator[tuple[int, str]]:
+def lines_of(source: InputFile) -> Iterator[tuple[int, str]]:
     """The numbered lines, without the no-break spaces and colour codes that would hide a pasted tag."""
     for number, line in source.lines():
         yield number, line if line[:6].isprintable() else printable(line).replace("\xa0", " ")
 
 
-def entries_of(text: str, tag_pattern: re.Pattern[str]) -> list[Entry]:
+def split_entries(text: str, tag_pattern: re.Pattern[str]) -> list[Entry]:
     """Split a record at `tag_pattern`, which starts with the line break and captures the tag."""
     parts = tag_pattern.split(f"\n{text}")
     return list(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def original_of(format: str, entries: list[Entry]) -> Original:
+    return Original(format, columns=tuple(tag for tag, _ in entries), cells=tuple(v for _, v in entries))
+
+
+def entries_of(original: Original) -> list[Entry]:
+    return list(zip(original.columns, map(str, original.cells), strict=True))
 
 
 def insert(entries: list[Entry], tag: str, values: Iterable[str], last: str = "") -> None:

@@ -10,7 +10,7 @@ from meshtag.formats.cleaning import is_absent
 from meshtag.formats.notation import is_emtree
 from meshtag.formats.plain import from_text
 from meshtag.formats.record import Cell, Fields, Original, citation_of, listed
-from meshtag.formats.source import Options
+from meshtag.formats.source import ReadOptions
 
 # The names of each role, the most fitting first. Case, spaces and punctuation do not matter.
 NAMES = {
@@ -57,14 +57,15 @@ _MEANINGS = {
 
 
 @lru_cache(maxsize=64)
-def layout_of(columns: tuple[str, ...], options: Options | None = None) -> Layout:
+def layout_of(columns: tuple[str, ...], options: ReadOptions | None = None) -> Layout:
     """The roles of these columns. A role that the user gave a column has that one alone, or none."""
     folded = [fold(name) for name in columns]
     named = options.columns if options else {}
+    taken = {fold(name) for role, name in named.items() if role != "id"}  # a PMID that is the id is still one
     layout: Layout = {}
     for _, role, place in sorted((*_MEANINGS[n], p) for p, n in enumerate(folded) if n in _MEANINGS):
         # Web of Science's ID column holds keywords.
-        if folded[place] not in map(fold, named.values()) and not (role == "id" and "ut" in folded):
+        if folded[place] not in taken and not (role == "id" and "ut" in folded):
             layout.setdefault(role, []).append(place)
     if sure := [place for place in layout.get("abstract", ()) if folded[place] not in _VAGUE]:
         layout["abstract"] = sure
@@ -74,14 +75,14 @@ def layout_of(columns: tuple[str, ...], options: Options | None = None) -> Layou
     return {role: places for role, places in layout.items() if places}
 
 
-def fit(columns: tuple[str, ...], options: Options) -> int:
+def fit(columns: tuple[str, ...], options: ReadOptions) -> int:
     """How well these would serve as a header: the number of known roles, or 0 if they cannot."""
     layout = layout_of(columns, options)
     usable = layout.keys() >= options.columns.keys() and any(role in layout for role in TEXT_ROLES)
     return len(layout) if usable else 0
 
 
-def mismatch(columns: Sequence[str], options: Options) -> str:
+def mismatch(columns: Sequence[str], options: ReadOptions) -> str:
     """Why these columns cannot be read, and what to do about it."""
     names = [" ".join(name.split())[:40] for name in columns if name.strip()]
     found = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")

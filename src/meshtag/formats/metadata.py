@@ -1,22 +1,17 @@
 """The bibliographic details that carry over when a record is written in another format than its own."""
 
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from meshtag.citation import AssignedHeading, Citation
 from meshtag.formats.cleaning import as_pmid, doi_in, one_line, tidy
+from meshtag.formats.output import Output
 from meshtag.formats.record import Fields, Original, first, listed, pmid_of
-from meshtag.formats.registry import field_reader
-
-if TYPE_CHECKING:
-    from meshtag.mesh import Vocabulary
 
 
 @dataclass(frozen=True)
-class Details:
+class Metadata:
     """Every value is on one line, and empty where unknown."""
 
     pmid: str
@@ -37,27 +32,19 @@ class Details:
     mesh: list[AssignedHeading]  # from a real MeSH field; those read from keywords stay keywords
 
 
-@cache
-def bundled_vocabulary() -> "Vocabulary":
-    from meshtag.mesh import load_vocabulary
-
-    return load_vocabulary()
+def _named(heading: AssignedHeading, output: Output) -> AssignedHeading:
+    return heading if heading.name else replace(heading, name=output.name_of(heading.ui))
 
 
-def _named(heading: AssignedHeading) -> AssignedHeading:
-    number = None if heading.name else bundled_vocabulary().numbers.get(heading.ui)
-    return heading if number is None else replace(heading, name=bundled_vocabulary().names[number])
-
-
-def details_of(citation: Citation) -> Details:
+def metadata_of(citation: Citation, output: Output) -> Metadata:
     original, identifier = citation.original, one_line(citation.id or "")
     fields: Fields = {"pmid": [identifier] if as_pmid(identifier) == identifier else []}
     if isinstance(original, Original):
-        fields = field_reader(original.format)(original)
+        fields = original.fields
     pmid, doi = pmid_of(fields), doi_in(first(fields, "doi")) or doi_in(identifier)
     keywords = listed(fields, "keywords")
     from_keywords = bool(keywords) and not listed(fields, "mesh")
-    return Details(
+    return Metadata(
         pmid=pmid,
         other_id="" if identifier in (pmid, doi) else identifier,
         doi=doi,
@@ -73,5 +60,5 @@ def details_of(citation: Citation) -> Details:
         url=first(fields, "url"),
         keywords=keywords,
         types=[one_line(name) for name in citation.publication_types or ()],
-        mesh=[] if from_keywords else [_named(heading) for heading in citation.headings],
+        mesh=[] if from_keywords else [_named(heading, output) for heading in citation.headings],
     )

@@ -1,15 +1,16 @@
 """JSON Lines: the corpus format, objects of other layouts, and our results."""
 
 import json
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
 from meshtag.citation import AssignedHeading, Citation, Heading
 from meshtag.formats import limits
 from meshtag.formats.cleaning import is_absent
+from meshtag.formats.output import Output
 from meshtag.formats.record import Found, Results
-from meshtag.formats.source import Source
+from meshtag.formats.source import InputFile
 
 _encode = msgspec.json.Encoder().encode
 
@@ -30,7 +31,7 @@ def _text(text: str | None) -> str:
     return "" if text is None or is_absent(text) else text
 
 
-def read(source: Source) -> Found:
+def read(source: InputFile) -> Found:
     """A line in the corpus's layout takes a fast path, and its text stays exactly as it is."""
     decode = msgspec.json.Decoder(_CorpusLine).decode
     plain, is_first = not source.options.columns, True
@@ -61,8 +62,8 @@ def read(source: Source) -> Found:
             yield number, citation
 
 
-def _other_layout(source: Source, number: int, line: str, is_first: bool) -> Citation | None:
-    from meshtag.formats.objects import citation_in
+def _other_layout(source: InputFile, number: int, line: str, is_first: bool) -> Citation | None:
+    from meshtag.formats.json.objects import citation_in
 
     try:
         record = json.loads(line, strict=False)  # unlike msgspec, it takes the NaN that data frames write
@@ -96,14 +97,14 @@ class _Result(msgspec.Struct, gc=False):
     mesh_year: int | None
 
 
-def write(results: Results, stream: BinaryIO) -> None:
+def write(results: Results, output: Output) -> None:
     for citation, headings in results:
         explained = any(heading.evidence is not None for heading in headings)
         abstract = citation.abstract if explained else msgspec.UNSET
         types, year = headings.publication_types, headings.mesh_year
         line = _encode(_Result(citation.id, citation.title, abstract, headings, types, year))
         # Inside a JSON string a quote is escaped, so this can match nothing but the key.
-        stream.write(line.replace(b',"evidence":null', b"") + b"\n")
+        output.write(line.replace(b',"evidence":null', b"") + b"\n")
 
 
 def corpus_line(citation: Citation) -> bytes:

@@ -1,0 +1,1 @@
+"""Output for people to read: the terminal table and the HTML report."""

@@ -1,0 +1,1 @@
+"""Formats with one record a row: CSV, TSV and workbooks."""

@@ -1,0 +1,1 @@
+"""Formats whose records are lists of tagged values: RIS, MEDLINE text, BibTeX and their relatives."""

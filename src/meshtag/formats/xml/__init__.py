@@ -1,0 +1,1 @@
+"""XML formats, read one record at a time."""
