@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from sklearn import metrics
 
 from meshtag.evaluation.calibration import calibration
-from meshtag.evaluation.hierarchy import Hierarchy
+from meshtag.evaluation.hierarchy import AncestorGraph
 from meshtag.evaluation.ranking import Ranking, inverse_propensities
 from meshtag.evaluation.sets import best_threshold, by_heading, by_record, select
 
@@ -24,7 +24,7 @@ def matrix(*rows, width=100):
 
 def graph(edges):
     pairs = [tuple(map(int, edge.split(">"))) for edge in edges.split()]
-    return Hierarchy(lambda node: [parent for parent, child in pairs if child == node])
+    return AncestorGraph(lambda node: [parent for parent, child in pairs if child == node])
 
 
 def random_case(seed):

@@ -2,8 +2,8 @@ from pytest import approx
 
 from meshtag.citation import AssignedHeading, AssignedQualifier, Citation, Heading, Headings
 from meshtag.evaluation.comparison import compare
-from meshtag.evaluation.predictions import Prediction
-from meshtag.evaluation.summary import Evaluation, Training
+from meshtag.evaluation.predictions import PredictedRecord
+from meshtag.evaluation.summary import Evaluation, TrainingCounts
 from tests.toy import UI, VOCABULARY
 
 
@@ -14,9 +14,9 @@ def figures(gold, predicted, counts=None, commonest=None):
         for name, qualifiers in gold.items()
     )
     chosen = Headings(Heading(UI[name], name, 0.5) for name in predicted)
-    prediction = Prediction(Citation(headings=tuple(assigned)), chosen, chosen)
+    prediction = PredictedRecord(Citation(headings=tuple(assigned)), chosen, chosen)
     comparison = compare([prediction], VOCABULARY, {UI[name]: q for name, q in (commonest or {}).items()})
-    training = Training(5000, {UI[name]: count for name, count in (counts or {}).items()})
+    training = TrainingCounts(5000, {UI[name]: count for name, count in (counts or {}).items()})
     return Evaluation(comparison, VOCABULARY, training, 0.5).figures()
 
 

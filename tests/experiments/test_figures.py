@@ -5,14 +5,14 @@ import pytest
 from scipy.sparse import csr_array
 
 from meshtag.arrays import from_rows
-from meshtag.experiments.figures import Estimate, Result, difference, estimates, verdict
+from meshtag.experiments.figures import Estimate, RunScores, difference, estimates, verdict
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.mesh import Descriptor, Vocabulary
 
 
 def result(gold, scores, threshold=0.25):
     width = len(scores[0])
-    return Result(from_rows(gold, width), csr_array(np.array(scores)), threshold, np.ones(width), 100)
+    return RunScores(from_rows(gold, width), csr_array(np.array(scores)), threshold, np.ones(width), 100)
 
 
 def estimate(run, metric):

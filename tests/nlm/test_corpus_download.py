@@ -64,7 +64,7 @@ def test_enough_new_records_in_the_update_files_spare_the_baseline(nlm, last, do
 
 
 def test_years_stop_at_a_run_of_older_files_but_not_at_back_issues(nlm, download, titles, monkeypatch):
-    monkeypatch.setattr("meshtag.nlm.corpus._BARREN_FILES", 2)
+    monkeypatch.setattr("meshtag.nlm.corpus._OLD_FILES_IN_A_ROW", 2)
     for number, year in enumerate([2010, 2011, 2012, 2020, 1950, 1951, 1952, 2021, 2022], 1):
         nlm.publish("baseline", number, [article(number, year=year)])
     download("--years", "2020-2021")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from meshtag import Citation, __version__
-from meshtag.server.batcher import BATCH, WORTH_A_THREAD, Batcher, Options
+from meshtag.server.batcher import BATCH, WORTH_A_THREAD, Batcher, IndexOptions
 from tests.server.harness import SUGGEST, refusal
 from tests.server.scripted import ASTHMA, ScriptedIndexer
 
@@ -78,7 +78,7 @@ def while_busy(requests, cancel=(), jobs=1):
     async def main():
         batcher = Batcher(indexer, jobs)
         indexer.open.clear()
-        batcher.suggest(Citation(), Options())
+        batcher.suggest(Citation(), IndexOptions())
         await asyncio.to_thread(indexer.entered.wait)
         results = []
         for title, options in requests:
@@ -96,24 +96,26 @@ def while_busy(requests, cancel=(), jobs=1):
 
 
 def test_requests_that_arrive_while_the_model_is_busy_are_joined():
-    batches, _ = while_busy([("asthma", Options())] * (BATCH + 5))
+    batches, _ = while_busy([("asthma", IndexOptions())] * (BATCH + 5))
     assert batches == [BATCH, 5]
 
 
 def test_a_second_thread_starts_only_for_a_batch_that_is_worth_it():
-    batches, _ = while_busy([("asthma", Options())] * (WORTH_A_THREAD + 3), jobs=2)
+    batches, _ = while_busy([("asthma", IndexOptions())] * (WORTH_A_THREAD + 3), jobs=2)
     assert sorted(batches) == [3, WORTH_A_THREAD]
 
 
 def test_only_requests_with_the_same_options_are_joined():
-    batches, results = while_busy([("asthma in children", Options(limit)) for limit in (1, 2, 1, 2, 1)])
+    batches, results = while_busy([("asthma in children", IndexOptions(limit)) for limit in (1, 2, 1, 2, 1)])
     assert batches == [3, 2]
     assert list(map(len, results)) == [1, 2, 1, 2, 1]
 
 
 @pytest.mark.parametrize(("middle", "cancel"), [("poison", []), ("asthma", [1]), ("poison", [1])])
 def test_one_request_that_fails_or_leaves_harms_no_other(middle, cancel):
-    _, (first, lost, last) = while_busy([(word, Options()) for word in ("asthma", middle, "malaria")], cancel)
+    _, (first, lost, last) = while_busy(
+        [(word, IndexOptions()) for word in ("asthma", middle, "malaria")], cancel
+    )
     assert (first[0].name, last[0].name) == ("Asthma", "Malaria")
     assert isinstance(lost, asyncio.CancelledError if cancel else RuntimeError)
 

@@ -49,7 +49,7 @@ def command(
 ) -> None:
     """Fetch indexed citations from NLM's files of PubMed. After an interruption, the same command resumes."""
     from meshtag.corpus.filters import Selection
-    from meshtag.nlm.corpus import Order, download_corpus
+    from meshtag.nlm.corpus import DownloadRequest, download_corpus
 
     selection = Selection(**conditions)
     if not (newest or selection.years or everything):
@@ -58,7 +58,7 @@ def command(
         raise UsageError("give --newest or --all, not both")
     if valid and valid.resolve() == output.resolve():
         raise UsageError("--valid and -o name the same file")
-    order = Order(
+    order = DownloadRequest(
         selection=selection,
         newest=newest,
         every_file=everything,

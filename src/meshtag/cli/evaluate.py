@@ -12,7 +12,7 @@ from meshtag.errors import OutputError, UsageError, needs_extra
 from meshtag.files import atomic_file, writing
 
 if TYPE_CHECKING:
-    from meshtag.evaluation.summary import Table
+    from meshtag.evaluation.summary import MetricTable
 
 REPORT_FILE = "index.html"
 
@@ -21,7 +21,7 @@ def _warn(message: str) -> None:
     click.echo(f"warning: {message}", err=True)
 
 
-def _plain(table: "Table") -> str:
+def _plain(table: "MetricTable") -> str:
     lines = [[table.title, *table.columns.values()], *([f"  {row.label}", *row.cells] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     header, *rows = (

@@ -1,7 +1,7 @@
 """Assigned and predicted headings, side by side in the forms that the metrics take."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,9 @@ from scipy.sparse import csr_array
 
 from meshtag.arrays import from_rows
 from meshtag.citation import AssignedHeading, Citation, Heading, Headings
-from meshtag.evaluation.predictions import Prediction
-from meshtag.evaluation.sets import Counts
+from meshtag.evaluation.predictions import PredictedRecord
+from meshtag.evaluation.sets import OverlapCounts
+from meshtag.labels import DESCRIPTORS, LABEL_SPACES
 from meshtag.mesh import Vocabulary
 
 SetPair = tuple[set[object], set[object]]  # gold, predicted
@@ -27,10 +28,10 @@ class Comparison:
     gold: csr_array
     scores: csr_array
     chosen: csr_array
-    aspects: dict[str, Counts]
+    other_counts: dict[str, OverlapCounts]
 
 
-class _Columns:
+class _LabelColumns:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.numbers = dict(vocabulary.numbers)
@@ -50,8 +51,19 @@ def _informative(publication_types: Iterable[str]) -> set[object]:
     return {name for name in folded if not name.startswith(("journal article", "research support"))}
 
 
-def _aspects(
-    citation: Citation, chosen: Headings, column: _Columns, commonest_qualifiers: Mapping[str, str]
+def _label_sets(assigned: Sequence[AssignedHeading], suggested: Sequence[Heading]) -> SetPair:
+    """Labels are compared by UI. One that has only a name takes the UI that either side gives that name."""
+    labels: list[AssignedHeading | Heading] = [*assigned, *suggested]
+    uis = {label.name.casefold(): label.ui for label in labels if label.ui}
+
+    def key(label: AssignedHeading | Heading) -> str:
+        return label.ui or uis.get(label.name.casefold(), label.name.casefold())
+
+    return set(map(key, assigned)), set(map(key, suggested))
+
+
+def _other_sets(
+    citation: Citation, chosen: Headings, column: _LabelColumns, commonest_qualifiers: Mapping[str, str]
 ) -> dict[str, SetPair]:
     """The sets to compare, for each kind of information that the record's source kept."""
     assigned = citation.headings
@@ -67,17 +79,20 @@ def _aspects(
     if citation.publication_types is not None:
         types = _informative(citation.publication_types), _informative(chosen.publication_types)
         found["publication_type"] = types
+    for space in LABEL_SPACES:
+        if space is not DESCRIPTORS and (labels := space.assigned(citation)) is not None:
+            found[space.key] = _label_sets(labels, space.suggested(chosen))
     return found
 
 
 def compare(
-    predictions: Iterable[Prediction], vocabulary: Vocabulary, commonest_qualifiers: Mapping[str, str]
+    predictions: Iterable[PredictedRecord], vocabulary: Vocabulary, commonest_qualifiers: Mapping[str, str]
 ) -> Comparison:
     """Gather the records that have assigned headings; the others cannot be scored."""
-    column = _Columns(vocabulary)
+    column = _LabelColumns(vocabulary)
     gold, chosen = [], []
     values, indices, indptr = array("d"), array("i"), array("i", [0])
-    aspects: dict[str, list[SetPair]] = {}
+    others: dict[str, list[SetPair]] = {}
     for prediction in predictions:
         if not prediction.citation.headings:
             continue
@@ -89,10 +104,10 @@ def compare(
         indices.extend(best)
         values.extend(best.values())
         indptr.append(len(indices))
-        for name, pair in _aspects(
+        for name, pair in _other_sets(
             prediction.citation, prediction.chosen, column, commonest_qualifiers
         ).items():
-            aspects.setdefault(name, []).append(pair)
+            others.setdefault(name, []).append(pair)
 
     width = len(column.numbers)
     return Comparison(
@@ -100,5 +115,5 @@ def compare(
         gold=from_rows(gold, width),
         scores=csr_array(tuple(map(np.array, (values, indices, indptr))), shape=(len(gold), width)),
         chosen=from_rows(chosen, width),
-        aspects={name: Counts.of_sets(pairs) for name, pairs in aspects.items()},
+        other_counts={name: OverlapCounts.of_sets(pairs) for name, pairs in others.items()},
     )

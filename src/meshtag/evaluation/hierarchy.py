@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from scipy.sparse import csr_array
 
-from meshtag.evaluation.sets import Counts
+from meshtag.evaluation.sets import OverlapCounts
 
 ROOT = -1  # Above every top node, so that any two headings have a common ancestor.
 
@@ -22,7 +22,7 @@ def _row_sets(gold: csr_array, predicted: csr_array) -> Iterator[tuple[set[int],
     return zip(map(set, gold_rows), map(set, predicted_rows), strict=True)
 
 
-class Hierarchy:
+class AncestorGraph:
     """A graph of columns, given as a function from a column to its parents.
 
     A node may have several parents. Cycles, which MeSH has once its tree positions are merged into
@@ -48,19 +48,19 @@ class Hierarchy:
             self._paths[node] = paths
         return self._paths[node]
 
-    def ancestor_counts(self, gold: csr_array, predicted: csr_array) -> Counts:
+    def ancestor_counts(self, gold: csr_array, predicted: csr_array) -> OverlapCounts:
         """Counts by record with all ancestors added; `.mean()` is hierarchical P, R and F."""
-        return Counts.of_sets(
+        return OverlapCounts.of_sets(
             (set().union(*map(self._upward, ours)), set().union(*map(self._upward, theirs)))
             for ours, theirs in _row_sets(gold, predicted)
         )
 
-    def lca_counts(self, gold: csr_array, predicted: csr_array) -> Counts:
+    def lca_counts(self, gold: csr_array, predicted: csr_array) -> OverlapCounts:
         """Counts by record with ancestors added only as far as the two sets need to meet.
 
         `.mean()` is lowest-common-ancestor P, R and F.
         """
-        return Counts.of_sets(self._joined(*pair) for pair in _row_sets(gold, predicted))
+        return OverlapCounts.of_sets(self._joined(*pair) for pair in _row_sets(gold, predicted))
 
     def _nearest_links(self, nodes: set[int], others: set[int]) -> list[dict[int, Link]]:
         """For each node, the ancestors at which it meets the nearest of `others`."""

@@ -14,10 +14,11 @@ from meshtag.evaluation.ranking import DEPTH
 from meshtag.formats.reading import opened
 from meshtag.formats.source import ReadOptions
 from meshtag.indexer import Indexer
+from meshtag.labels import DESCRIPTORS, LABEL_SPACES, LabelSpace
 
 
 @dataclass(frozen=True)
-class Prediction:
+class PredictedRecord:
     """One record's candidates, best first, and the headings among them that passed the threshold."""
 
     citation: Citation
@@ -27,12 +28,12 @@ class Prediction:
 
 def from_model(
     indexer: Indexer, citations: Sequence[Citation], threshold: float | None = None, jobs: int = 1
-) -> Iterator[Prediction]:
+) -> Iterator[PredictedRecord]:
     """Index twice, so that the chosen headings are exactly those that `meshtag index` gives."""
     chosen = [headings for _, headings in indexer.index(citations, threshold=threshold, jobs=jobs)]
     rankings = indexer.index(citations, limit=DEPTH, threshold=0, jobs=jobs)
     for (citation, ranking), headings in zip(rankings, chosen, strict=True):
-        yield Prediction(citation, ranking, headings)
+        yield PredictedRecord(citation, ranking, headings)
 
 
 class _Scored(msgspec.Struct, gc=False):
@@ -48,10 +49,17 @@ class _Scored(msgspec.Struct, gc=False):
 
 
 class _Line(msgspec.Struct):
+    """It has a field for each label space."""
+
     headings: list[_Scored]
+    supplementary: list[_Scored] | None = None
     id: str | int | None = None
     title: str | None = None
     publication_types: list[str] | None = None
+
+    def labels(self, space: LabelSpace, threshold: float) -> list[Heading]:
+        listed: list[_Scored] = getattr(self, space.key) or []
+        return [Heading(h.ui, h.name, h.score, h.major, h.qualifiers) for h in listed if h.score >= threshold]
 
 
 def _identity(record: Citation | _Line) -> str:
@@ -75,23 +83,23 @@ def _read(path: Path) -> Iterator[tuple[int, _Line]]:
 
 def from_file(
     path: Path, citations: Sequence[Citation], threshold: float, warn: Callable[[str], None]
-) -> Iterator[Prediction]:
+) -> Iterator[PredictedRecord]:
     """Pair lines with citations by id, or by title where there is none; repeats pair up in order."""
     waiting: defaultdict[str, deque[Citation]] = defaultdict(deque)
     for citation in citations:
         waiting[_identity(citation)].append(citation)
-    strangers = []
+    unmatched = []
     for number, line in _read(path):
         identity = _identity(line)
         if identity not in waiting:
-            strangers.append(identity)
+            unmatched.append(identity)
         elif not waiting[identity]:
             raise InputError(path, f"another prediction for the record with {identity}", number)
         else:
-            ranking = [Heading(h.ui, h.name, h.score, h.major, h.qualifiers) for h in line.headings]
-            kept = (heading for heading in ranking if heading.score >= threshold)
-            chosen = Headings(kept, publication_types=line.publication_types or ())
-            yield Prediction(waiting[identity].popleft(), ranking, chosen)
+            chosen = Headings(publication_types=line.publication_types or ())
+            for space in LABEL_SPACES:
+                getattr(chosen, space.key).extend(line.labels(space, threshold))
+            yield PredictedRecord(waiting[identity].popleft(), line.labels(DESCRIPTORS, 0), chosen)
 
     missing = [identity for identity, left in waiting.items() for citation in left if citation.headings]
     if missing:
@@ -100,5 +108,5 @@ def from_file(
             f"no prediction for {len(missing):,} of the {len(citations):,} records, such as the one with "
             f"{missing[0]}; make the predictions from the file that is being scored",
         )
-    if strangers:
-        warn(f"{path}: ignored {len(strangers):,} predictions for other records, such as {strangers[0]}")
+    if unmatched:
+        warn(f"{path}: ignored {len(unmatched):,} predictions for other records, such as {unmatched[0]}")

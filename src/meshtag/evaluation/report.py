@@ -8,7 +8,7 @@ from html import escape
 from matplotlib.figure import Figure
 
 from meshtag.evaluation.plots import plots
-from meshtag.evaluation.summary import Evaluation, Table
+from meshtag.evaluation.summary import Evaluation, MetricTable
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
@@ -22,7 +22,7 @@ footer { margin-top: 2rem; color: #555 }
 """
 
 
-def _table(table: Table) -> str:
+def _table(table: MetricTable) -> str:
     header = "".join(f'<th scope="col">{escape(label)}</th>' for label in table.columns.values())
     rows = "\n".join(
         f'<tr><th scope="row">{escape(row.label)}</th><td>{"</td><td>".join(row.cells)}</td></tr>'

@@ -10,8 +10,8 @@ from meshtag.arrays import Array
 from meshtag.citation import Citation
 from meshtag.errors import InputError
 from meshtag.evaluation.comparison import Comparison, compare
-from meshtag.evaluation.predictions import Prediction, from_file, from_model
-from meshtag.evaluation.summary import Evaluation, Training
+from meshtag.evaluation.predictions import PredictedRecord, from_file, from_model
+from meshtag.evaluation.summary import Evaluation, TrainingCounts
 from meshtag.formats import read
 from meshtag.indexer import Indexer
 from meshtag.mesh import BUNDLED_MODEL, Vocabulary, load_vocabulary
@@ -32,8 +32,10 @@ def read_gold(path: Path, reading: Mapping[str, Any], warn: Warn) -> list[Citati
     return citations
 
 
-def _training(manifest: Manifest, vocabulary: Vocabulary, counts: Array) -> Training:
-    return Training(manifest.trained_on.records, dict(zip(vocabulary.uis, counts.tolist(), strict=True)))
+def _training(manifest: Manifest, vocabulary: Vocabulary, counts: Array) -> TrainingCounts:
+    return TrainingCounts(
+        manifest.trained_on.records, dict(zip(vocabulary.uis, counts.tolist(), strict=True))
+    )
 
 
 def _commonest_qualifiers(stored: StoredModel) -> dict[str, str]:
@@ -44,7 +46,7 @@ def _commonest_qualifiers(stored: StoredModel) -> dict[str, str]:
 
 
 def _compare(
-    predictions: Iterable[Prediction], vocabulary: Vocabulary, qualifiers: Mapping[str, str], warn: Warn
+    predictions: Iterable[PredictedRecord], vocabulary: Vocabulary, qualifiers: Mapping[str, str], warn: Warn
 ) -> Comparison:
     comparison = compare(predictions, vocabulary, qualifiers)
     if unknown := comparison.uis[len(vocabulary) :]:

@@ -35,7 +35,7 @@ def mean(values: NDArray[Any]) -> float:
 
 
 @dataclass(frozen=True)
-class Counts:
+class OverlapCounts:
     """The sizes of the gold set, the predicted set and their overlap, for each record or heading.
 
     Index it as an array: `counts[sample].micro().f1` is one bootstrap replicate.
@@ -46,7 +46,7 @@ class Counts:
     gold: NDArray[np.int64]
 
     @classmethod
-    def of_sets(cls, pairs: Iterable[tuple[Set[object], Set[object]]]) -> "Counts":
+    def of_sets(cls, pairs: Iterable[tuple[Set[object], Set[object]]]) -> "OverlapCounts":
         """Count (gold, predicted) pairs of Python sets."""
         sizes = [(len(gold & predicted), len(predicted), len(gold)) for gold, predicted in pairs]
         return cls(*np.array(sizes, np.int64).reshape(-1, 3).T)
@@ -54,8 +54,8 @@ class Counts:
     def __len__(self) -> int:
         return len(self.hits)
 
-    def __getitem__(self, which: NDArray[Any] | list[int]) -> "Counts":
-        return Counts(self.hits[which], self.predicted[which], self.gold[which])
+    def __getitem__(self, which: NDArray[Any] | list[int]) -> "OverlapCounts":
+        return OverlapCounts(self.hits[which], self.predicted[which], self.gold[which])
 
     @property
     def precision(self) -> Floats:
@@ -77,7 +77,7 @@ class Counts:
     def micro(self) -> PRF:
         """The figures of the summed counts."""
         totals = (sizes.sum(keepdims=True) for sizes in (self.hits, self.predicted, self.gold))
-        return Counts(*totals).mean()
+        return OverlapCounts(*totals).mean()
 
     def mean(self) -> PRF:
         """The mean of each figure. For counts by record, these are the example-based figures."""
@@ -102,18 +102,18 @@ def select(scores: csr_array, threshold: float) -> csr_array:
     return chosen
 
 
-def _count(gold: csr_array, predicted: csr_array, axis: int) -> Counts:
+def _count(gold: csr_array, predicted: csr_array, axis: int) -> OverlapCounts:
     gold, predicted = csr_array(gold != 0), csr_array(predicted != 0)
     matrices = (gold.multiply(predicted), predicted, gold)
-    return Counts(*(np.asarray(matrix.sum(axis=axis), np.int64) for matrix in matrices))
+    return OverlapCounts(*(np.asarray(matrix.sum(axis=axis), np.int64) for matrix in matrices))
 
 
-def by_record(gold: csr_array, predicted: csr_array) -> Counts:
+def by_record(gold: csr_array, predicted: csr_array) -> OverlapCounts:
     """Counts for each row. Any non-zero entry is a heading."""
     return _count(gold, predicted, axis=1)
 
 
-def by_heading(gold: csr_array, predicted: csr_array) -> Counts:
+def by_heading(gold: csr_array, predicted: csr_array) -> OverlapCounts:
     """Counts for each column. Any non-zero entry is a heading."""
     return _count(gold, predicted, axis=0)
 

@@ -9,9 +9,10 @@ import numpy as np
 
 from meshtag.evaluation.calibration import calibration
 from meshtag.evaluation.comparison import Comparison
-from meshtag.evaluation.hierarchy import Hierarchy
+from meshtag.evaluation.hierarchy import AncestorGraph
 from meshtag.evaluation.ranking import Ranking, inverse_propensities
-from meshtag.evaluation.sets import Counts, best_threshold, by_heading, by_record, mean, ratio, select
+from meshtag.evaluation.sets import OverlapCounts, best_threshold, by_heading, by_record, mean, ratio, select
+from meshtag.labels import DESCRIPTORS, LABEL_SPACES
 from meshtag.mesh import CHECK_TAGS, Vocabulary
 from meshtag.mesh.tree import CATEGORIES
 
@@ -20,16 +21,17 @@ BAND_STARTS = (1, 10, 100, 1000)
 
 _PRF = {"precision": "Precision", "recall": "Recall", "f1": "F"}
 _GROUP = {**_PRF, "assigned": "Assigned", "predicted": "Predicted"}
-_ASPECTS = {
+_BEYOND_DESCRIPTORS = {
     "pair": "Heading/qualifier pairs",
     "pair_baseline": "Pairs, by each heading's commonest qualifier",
     "major": "Major topics",
     "publication_type": "Publication types",
+    **{space.key: space.title for space in LABEL_SPACES if space is not DESCRIPTORS},
 }
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingCounts:
     """What a model learned from: the number of records, and how many of them had each UI."""
 
     records: int
@@ -37,7 +39,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Row:
+class MetricRow:
     """`key` is the name of each value in the JSON, with `{}` standing for its column."""
 
     key: str
@@ -50,21 +52,23 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class MetricTable:
     title: str
     columns: Mapping[str, str]  # each column's key and label
-    rows: list[Row]
+    rows: list[MetricRow]
 
 
-def _group(key: str, label: str, counts: Counts) -> Row:
-    return Row(key + "_{}", label, (*counts.micro(), int(counts.gold.sum()), int(counts.predicted.sum())))
+def _group(key: str, label: str, counts: OverlapCounts) -> MetricRow:
+    return MetricRow(
+        key + "_{}", label, (*counts.micro(), int(counts.gold.sum()), int(counts.predicted.sum()))
+    )
 
 
 class Evaluation:
     """The metrics of a comparison."""
 
     def __init__(
-        self, comparison: Comparison, vocabulary: Vocabulary, training: Training, threshold: float
+        self, comparison: Comparison, vocabulary: Vocabulary, training: TrainingCounts, threshold: float
     ) -> None:
         self.comparison, self.vocabulary, self.threshold = comparison, vocabulary, threshold
         self.training_counts = np.array([training.counts.get(ui, 0) for ui in comparison.uis])
@@ -73,17 +77,19 @@ class Evaluation:
         self._records = by_record(comparison.gold, comparison.chosen)
         self._headings = by_heading(comparison.gold, comparison.chosen)
         tables = [
-            Table("Overview", {"value": ""}, self._overview()),
-            Table("Chosen headings", _PRF, self._sets()),
-            Table(
+            MetricTable("Overview", {"value": ""}, self._overview()),
+            MetricTable("Chosen headings", _PRF, self._sets()),
+            MetricTable(
                 "Ranking",
                 {"p": "P@k", "r": "R@k", "ndcg": "nDCG@k", "psp": "PSP@k"},
                 list(self._ranks(training.records)),
             ),
-            Table("Beyond descriptors", {**_GROUP, "records": "Records"}, list(self._aspects())),
-            Table("By training records", _GROUP, list(self._bands())),
-            Table("By MeSH category", _GROUP, list(self._categories())),
-            Table("By check tag", _GROUP, list(self._check_tags())),
+            MetricTable(
+                "Beyond descriptors", {**_GROUP, "records": "Records"}, list(self._beyond_descriptors())
+            ),
+            MetricTable("By training records", _GROUP, list(self._bands())),
+            MetricTable("By MeSH category", _GROUP, list(self._categories())),
+            MetricTable("By check tag", _GROUP, list(self._check_tags())),
         ]
         self.tables = [table for table in tables if table.rows]
 
@@ -96,7 +102,7 @@ class Evaluation:
             for column, value in zip(table.columns, row.values, strict=True)
         }
 
-    def _overview(self) -> list[Row]:
+    def _overview(self) -> list[MetricRow]:
         gold, scores = self.comparison.gold, self.comparison.scores
         best = best_threshold(gold, scores)
         figures = [
@@ -109,40 +115,40 @@ class Evaluation:
             ("best_threshold", "Best threshold for this file", best),
             ("best_micro_f1", "Micro-F at that threshold", by_record(gold, select(scores, best)).micro().f1),
         ]
-        return [Row(key, label, (value,)) for key, label, value in figures]
+        return [MetricRow(key, label, (value,)) for key, label, value in figures]
 
-    def _sets(self) -> list[Row]:
+    def _sets(self) -> list[MetricRow]:
         parents = self.vocabulary.tree.parents
 
         def parents_of(column: int) -> list[int]:
             known = column < len(self.vocabulary)
             return list(parents.indices[parents.indptr[column] : parents.indptr[column + 1]]) if known else []
 
-        tree, sets = Hierarchy(parents_of), (self.comparison.gold, self.comparison.chosen)
+        tree, sets = AncestorGraph(parents_of), (self.comparison.gold, self.comparison.chosen)
         return [
-            Row("micro_{}", "Micro", self._records.micro()),
-            Row("macro_{}", "Macro", self._headings.macro()),
-            Row("example_{}", "Example-based", self._records.mean()),
-            Row("hierarchical_{}", "Hierarchical", tree.ancestor_counts(*sets).mean()),
-            Row("lca_{}", "Lowest common ancestor", tree.lca_counts(*sets).mean()),
+            MetricRow("micro_{}", "Micro", self._records.micro()),
+            MetricRow("macro_{}", "Macro", self._headings.macro()),
+            MetricRow("example_{}", "Example-based", self._records.mean()),
+            MetricRow("hierarchical_{}", "Hierarchical", tree.ancestor_counts(*sets).mean()),
+            MetricRow("lca_{}", "Lowest common ancestor", tree.lca_counts(*sets).mean()),
         ]
 
-    def _ranks(self, training_records: int) -> Iterator[Row]:
+    def _ranks(self, training_records: int) -> Iterator[MetricRow]:
         ranking, weights = self.ranking, inverse_propensities(self.training_counts, training_records)
         for k in RANKS:
             earned, possible = ranking.propensity_scored(k, weights)
             plain = (mean(metric(k)) for metric in (ranking.precision, ranking.recall, ranking.ndcg))
-            yield Row(f"{{}}@{k}", f"k = {k}", (*plain, float(ratio(earned.sum(), possible.sum()))))
+            yield MetricRow(f"{{}}@{k}", f"k = {k}", (*plain, float(ratio(earned.sum(), possible.sum()))))
 
-    def _aspects(self) -> Iterator[Row]:
-        for key, label in _ASPECTS.items():
-            counts = self.comparison.aspects.get(key)
-            # Predictions that never attempt an aspect get no figure for it, rather than a 0.
+    def _beyond_descriptors(self) -> Iterator[MetricRow]:
+        for key, label in _BEYOND_DESCRIPTORS.items():
+            counts = self.comparison.other_counts.get(key)
+            # Predictions that never give this kind of label get no figure for it, rather than a 0.
             if counts is not None and counts.predicted.any():
                 row = _group(key, label, counts)
-                yield Row(row.key, row.label, (*row.values, len(counts)))
+                yield MetricRow(row.key, row.label, (*row.values, len(counts)))
 
-    def _bands(self) -> Iterator[Row]:
+    def _bands(self) -> Iterator[MetricRow]:
         counts, last = self.training_counts, BAND_STARTS[-1]
         yield _group("unseen", "None", self._headings[counts == 0])
         for start, end in pairwise(BAND_STARTS):
@@ -150,7 +156,7 @@ class Evaluation:
             yield _group(f"band_{start}_{end - 1}", f"{start} to {end - 1}", band)
         yield _group(f"band_{last}_up", f"{last:,} or more", self._headings[counts >= last])
 
-    def _categories(self) -> Iterator[Row]:
+    def _categories(self) -> Iterator[MetricRow]:
         used = np.flatnonzero(
             (self._headings.gold + self._headings.predicted)[: len(self.vocabulary)]
         ).tolist()
@@ -159,7 +165,7 @@ class Evaluation:
             if columns := [d for d in used if any(position[0] == letter for position in positions[d])]:
                 yield _group(f"category_{letter}", f"{letter} {name}", self._headings[columns])
 
-    def _check_tags(self) -> Iterator[Row]:
+    def _check_tags(self) -> Iterator[MetricRow]:
         numbers = self.vocabulary.numbers
         tags = {name: numbers[ui] for ui, name in CHECK_TAGS.items() if ui in numbers}
         yield _group("check_tag", "All", self._headings[list(tags.values())])

@@ -11,7 +11,7 @@ from meshtag.corpus.filters import Selection, sampled, selected, with_headings
 from meshtag.corpus.labelled import Files, Labelled
 from meshtag.corpus.statistics import Statistics
 from meshtag.errors import InputError, UsageError
-from meshtag.experiments.recipe import Data
+from meshtag.experiments.recipe import DataSpec
 from meshtag.mesh import Vocabulary
 from meshtag.progress import Progress
 
@@ -31,7 +31,7 @@ def find_file(folder: Path | None, part: str) -> Path:
     raise UsageError(f"no {part} file: name a folder with --data, or the file with --{part}")
 
 
-class Source:
+class DataFile:
     """A file's indexed citations, and a digest of its content."""
 
     def __init__(self, path: Path, vocabulary: Vocabulary) -> None:
@@ -52,8 +52,8 @@ class Source:
 class Subset:
     """The training records that `data` describes."""
 
-    source: Source
-    data: Data
+    source: DataFile
+    data: DataSpec
 
     @cached_property
     def citations(self) -> Iterable[Citation]:

@@ -23,9 +23,9 @@ from meshtag.citation import Citation
 from meshtag.corpus.filters import with_headings
 from meshtag.corpus.labelled import label_matrix
 from meshtag.errors import InputError, UsageError
-from meshtag.experiments.data import Source, Subset
-from meshtag.experiments.figures import Result
-from meshtag.experiments.recipe import Data, Recipe, check_names
+from meshtag.experiments.data import DataFile, Subset
+from meshtag.experiments.figures import RunScores
+from meshtag.experiments.recipe import DataSpec, Recipe, check_names
 from meshtag.files import atomic_file, writing
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.mesh import Vocabulary, load_vocabulary
@@ -54,10 +54,10 @@ class Experiment:
         self, recipe: Recipe, folder: Path, vocabulary: Vocabulary, files: tuple[Path, Path, Path]
     ) -> None:
         self.recipe, self.folder, self.vocabulary = recipe, folder, vocabulary
-        self.train, self.valid, self.test = (Source(path, vocabulary) for path in files)
-        self._subsets: dict[Data, Subset] = {}
+        self.train, self.valid, self.test = (DataFile(path, vocabulary) for path in files)
+        self._subsets: dict[DataSpec, Subset] = {}
 
-    def subset(self, data: Data) -> Subset:
+    def subset(self, data: DataSpec) -> Subset:
         return self._subsets.setdefault(data, Subset(self.train, data))
 
     @cached_property
@@ -87,7 +87,7 @@ class Experiment:
     def finished(self, name: str) -> bool:
         return self._stored_scores(self.recipe.trainer(name)) is not None
 
-    def result(self, name: str) -> Result | None:
+    def result(self, name: str) -> RunScores | None:
         """None until the run has finished."""
         arrays = self._stored_scores(self.recipe.trainer(name))
         if arrays is None:
@@ -101,7 +101,9 @@ class Experiment:
             if not len(scored):
                 raise InputError(self.test.path, f"has only head headings, so run {name} cannot be scored")
             gold, scores = gold[scored], scores[scored]
-        result = Result(gold, scores, arrays["threshold"].item(), arrays["counts"], arrays["records"].item())
+        result = RunScores(
+            gold, scores, arrays["threshold"].item(), arrays["counts"], arrays["records"].item()
+        )
         if run.mesh_filter:
             return replace(result, refine=MeshFilter(self.vocabulary, result.counts, result.records))
         return result

@@ -46,7 +46,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result:
+class RunScores:
     """One run's predictions for the test records. `refine` is applied after the cut by rank or by score."""
 
     gold: csr_array
@@ -81,7 +81,7 @@ class Result:
         return np.array([figure(k), ones])
 
 
-def _resampled(result: Result, metrics: Sequence[str]) -> Array:
+def _resampled(result: RunScores, metrics: Sequence[str]) -> Array:
     """A column per metric: on the records as they are, then on each of the seeded bootstrap samples."""
     terms = np.concatenate([result.terms(metric) for metric in metrics])
     size, rng = terms.shape[1], np.random.default_rng(0)
@@ -94,11 +94,11 @@ def _estimate(values: Array) -> Estimate:
     return Estimate(float(values[0]), *np.quantile(values[1:], [0.025, 0.975]).tolist())
 
 
-def estimates(result: Result, metrics: Sequence[str]) -> dict[str, Estimate]:
+def estimates(result: RunScores, metrics: Sequence[str]) -> dict[str, Estimate]:
     return dict(zip(metrics, map(_estimate, _resampled(result, metrics).T), strict=True)) if metrics else {}
 
 
-def difference(result: Result, other: Result, metric: str) -> Estimate:
+def difference(result: RunScores, other: RunScores, metric: str) -> Estimate:
     """How far one run lies above another on the same records, which are resampled in pairs."""
     return _estimate((_resampled(result, [metric]) - _resampled(other, [metric])).ravel())
 

@@ -11,13 +11,13 @@ from meshtag.arrays import Array
 from meshtag.corpus.plots import canvas
 from meshtag.evaluation.ranking import DEPTH, Ranking
 from meshtag.evaluation.sets import ratio
-from meshtag.experiments.figures import Result
+from meshtag.experiments.figures import RunScores
 
 _STYLES = ("-", "--", "-.", ":")  # so that curves that coincide can still be told apart
 _LEGEND_ROW = 0.2  # inches
 
 
-def ranks(results: Mapping[str, Result]) -> Iterator[tuple[str, Figure]]:
+def ranks(results: Mapping[str, RunScores]) -> Iterator[tuple[str, Figure]]:
     depths = range(1, DEPTH + 1)
     for title, metric in (("Precision at k", Ranking.precision), ("Recall at k", Ranking.recall)):
         curves = {
@@ -27,7 +27,7 @@ def ranks(results: Mapping[str, Result]) -> Iterator[tuple[str, Figure]]:
         yield title, _lines(title, "k", f"{title[0]}@k", curves, "linear")
 
 
-def confidence(results: Mapping[str, Result]) -> Iterator[tuple[str, Figure]]:
+def confidence(results: Mapping[str, RunScores]) -> Iterator[tuple[str, Figure]]:
     """The mean score of predicted headings, grouped by the power of two of their training records."""
     curves = {}
     for label, result in results.items():

@@ -21,7 +21,7 @@ class _Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Data(_Strict, frozen=True, kw_only=True):
+class DataSpec(_Strict, frozen=True, kw_only=True):
     """Which training records and headings to use."""
 
     since: Whole | None = None
@@ -31,20 +31,20 @@ class Data(_Strict, frozen=True, kw_only=True):
     min_records: Count = 1
 
 
-class Run(_Strict, frozen=True, kw_only=True):
+class RunSpec(_Strict, frozen=True, kw_only=True):
     """Trains `method`, or scores the predictions of the run `scores_of` in another way."""
 
     label: str = ""
     method: str | None = None
     scores_of: str | None = None
     set: dict[str, Any] = {}
-    data: Data | None = None
+    data: DataSpec | None = None
     without_head: bool = False
     mesh_filter: bool = False
     published: dict[str, float] = {}
 
 
-class Table(_Strict, frozen=True, kw_only=True):
+class TableSpec(_Strict, frozen=True, kw_only=True):
     title: str
     runs: Annotated[list[str], msgspec.Meta(min_length=1)]
     metrics: Annotated[list[str], msgspec.Meta(min_length=1)]
@@ -66,10 +66,10 @@ class Recipe(_Strict, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
     title: str = "Experiment"
     note: str = ""
-    data: Data = Data()
+    data: DataSpec = DataSpec()
     set: dict[str, dict[str, Any]] = {}
-    runs: Annotated[dict[str, Run], msgspec.Meta(min_length=1)]
-    tables: list[Table] = []
+    runs: Annotated[dict[str, RunSpec], msgspec.Meta(min_length=1)]
+    tables: list[TableSpec] = []
     findings: list[Finding] = []
 
     def trainer(self, name: str) -> str:
@@ -80,7 +80,7 @@ class Recipe(_Strict, frozen=True, kw_only=True):
         run = self.runs[name]
         return self.set.get(run.method or "", {}) | run.set
 
-    def data_of(self, name: str) -> Data:
+    def data_of(self, name: str) -> DataSpec:
         return self.runs[self.trainer(name)].data or self.data
 
     def metrics(self, name: str) -> list[str]:
@@ -117,7 +117,7 @@ def read_recipe(path: Path) -> Recipe:
         raise InputError(path, str(error)) from error
     if recipe.tables:
         return recipe
-    everything = Table(
+    everything = TableSpec(
         title="Results", runs=list(recipe.runs), metrics=["p@1", "p@5", "r@10", "micro_f1"], plots=["ranks"]
     )
     return msgspec.structs.replace(recipe, tables=[everything])
@@ -148,7 +148,7 @@ def _check(recipe: Recipe) -> None:
             raise UsageError(f"{finding.run} and {finding.against} are not scored on the same headings")
 
 
-def _check_run(recipe: Recipe, name: str, run: Run) -> None:
+def _check_run(recipe: Recipe, name: str, run: RunSpec) -> None:
     if not _RUN_NAME.fullmatch(name):
         raise UsageError(f"run {name!r}: name it with lower-case letters, digits and hyphens")
     if (run.method is None) == (run.scores_of is None):

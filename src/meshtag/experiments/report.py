@@ -12,7 +12,7 @@ from meshtag.evaluation.report import document, image
 from meshtag.experiments.experiment import FORMAT_VERSION, Experiment
 from meshtag.experiments.figures import REPLICATES, Estimate, difference, estimates, metric_label, verdict
 from meshtag.experiments.plots import PLOTS
-from meshtag.experiments.recipe import Finding, Table
+from meshtag.experiments.recipe import Finding, TableSpec
 from meshtag.files import atomic_file
 
 _WAITING = "not run"
@@ -153,7 +153,7 @@ class Report:
                 outcome,
             ]
 
-    def _table(self, table: Table) -> Iterator[str]:
+    def _table(self, table: TableSpec) -> Iterator[str]:
         yield f"<h2>{escape(table.title)}</h2><p>{escape(table.note)}</p>"
         rows = (
             [escape(self.recipe.label(name)), *(self._cell(name, metric) for metric in table.metrics)]

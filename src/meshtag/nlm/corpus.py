@@ -22,19 +22,19 @@ from meshtag.corpus.filters import Selection
 from meshtag.errors import MeshtagError, OutputError
 from meshtag.files import atomic_file, writing
 from meshtag.nlm.http import Client
-from meshtag.nlm.ledger import Ledger
 from meshtag.nlm.pubmed_files import Extract, list_files
+from meshtag.nlm.versions import LatestVersions
 from meshtag.nlm.workers import in_order
 from meshtag.progress import SILENT, Progress
 
 _VALID_POOL = 100_000  # validation records are drawn from this many of the newest
 _UPDATE_WINDOW = 10
-_BARREN_FILES = 20
+_OLD_FILES_IN_A_ROW = 20
 _IN_ORDER_SINCE = 2000  # before this, a PMID says little of the year: back issues were loaded in blocks
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class DownloadRequest:
     """What to download. Only records with text and headings count."""
 
     selection: Selection
@@ -46,7 +46,12 @@ class Order:
 
 
 def download_corpus(
-    order: Order, output: Path, valid: Path | None = None, *, jobs: int = 1, progress: Progress = SILENT
+    request: DownloadRequest,
+    output: Path,
+    valid: Path | None = None,
+    *,
+    jobs: int = 1,
+    progress: Progress = SILENT,
 ) -> tuple[int, int]:
     """Write the corpus, less the records set aside in `valid`, and return the two counts.
 
@@ -55,32 +60,32 @@ def download_corpus(
     paths = [output, valid] if valid else [output]
     for path in paths:
         _check_writable(path)
-    with _workspace(output, order.selection) as folder:
+    with _workspace(output, request.selection) as folder:
         with Client(progress) as client:
-            extracts = [Extract(file, folder) for file in list_files(client, updates=order.updates)]
+            extracts = [Extract(file, folder) for file in list_files(client, updates=request.updates)]
         progress.note(f"PubMed has {len(extracts):,} files; reading from {extracts[0].file.name} back")
-        make = partial(Extract.make, selection=order.selection, progress=progress)
-        ledger = Ledger()
+        make = partial(Extract.make, selection=request.selection, progress=progress)
+        latest = LatestVersions()
         with closing(in_order(make, extracts, jobs)) as made:
-            read = _enter(made, ledger, order, progress)
-        lowest = ledger.lowest_of_newest(order.newest) if order.newest else 0
-        total = ledger.count(lowest)
+            read = _enter(made, latest, request, progress)
+        lowest = latest.lowest_of_newest(request.newest) if request.newest else 0
+        total = latest.count(lowest)
         if total < (2 if valid else 1):
             raise MeshtagError(f"{total} indexed records of PubMed pass the filters; nothing was written")
-        if order.newest and total < order.newest:
+        if request.newest and total < request.newest:
             progress.note(f"warning: only {total:,} indexed records pass the filters")
         aside: set[int] = set()
         if valid:
-            size = min(order.valid_size, max(total // 5, 1))
-            pool = ledger.pmids(max(lowest, ledger.lowest_of_newest(max(_VALID_POOL, 5 * size))))
-            aside = set(np.random.default_rng(order.seed).choice(pool, size, replace=False).tolist())
+            size = min(request.valid_size, max(total // 5, 1))
+            pool = latest.pmids(max(lowest, latest.lowest_of_newest(max(_VALID_POOL, 5 * size))))
+            aside = set(np.random.default_rng(request.seed).choice(pool, size, replace=False).tolist())
         with ExitStack() as stack:
             # Unwinding closes both streams, so a full disk shows before either file is replaced.
             files = [stack.enter_context(atomic_file(path)) for path in paths]
             streams = [stack.enter_context(_packed(*pair)) for pair in zip(files, paths, strict=True)]
             stack.enter_context(writing(output))
             for number, extract in enumerate(progress.track(extracts[:read], "writing")):
-                pmids = ledger.standing(number, extract.records()).tolist()
+                pmids = latest.standing(number, extract.records()).tolist()
                 with gzip.open(extract.lines) as lines:
                     for pmid, line in zip(pmids, lines, strict=True):
                         if pmid >= lowest:
@@ -88,28 +93,30 @@ def download_corpus(
     return total - len(aside), len(aside)
 
 
-def _enter(extracts: Iterator[Extract], ledger: Ledger, order: Order, progress: Progress) -> int:
+def _enter(
+    extracts: Iterator[Extract], latest: LatestVersions, request: DownloadRequest, progress: Progress
+) -> int:
     """Enter files until the older ones can add nothing, and return how many that was."""
-    horizon, years = _Horizon(), order.selection.years
-    read = barren = 0
-    with progress.task("downloading", order.newest) as advance:
+    rule, years = _StoppingRule(), request.selection.years
+    read = too_old = 0
+    with progress.task("downloading", request.newest) as advance:
         for read, extract in enumerate(extracts, 1):
-            records, before = extract.records(), ledger.count()
-            ledger.add(read - 1, records)
-            advance(ledger.count() - before)
-            progress.note(f"{extract.file.name}: {ledger.count():,} indexed records so far")
-            lowest = horizon.after(records["pmid"], extract.file.is_update)
-            if order.newest and lowest is not None and ledger.count(lowest) >= order.newest:
+            records, before = extract.records(), latest.count()
+            latest.add(read - 1, records)
+            advance(latest.count() - before)
+            progress.note(f"{extract.file.name}: {latest.count():,} indexed records so far")
+            lowest = rule.after(records["pmid"], extract.file.is_update)
+            if request.newest and lowest is not None and latest.count(lowest) >= request.newest:
                 break
-            if years and not (order.every_file or extract.file.is_update):
-                latest = records["year"].max(initial=0)
-                barren = 0 if latest >= years.start else barren + int(latest >= _IN_ORDER_SINCE)
-                if barren >= _BARREN_FILES:
+            if years and not (request.every_file or extract.file.is_update):
+                last_year = records["year"].max(initial=0)
+                too_old = 0 if last_year >= years.start else too_old + int(last_year >= _IN_ORDER_SINCE)
+                if too_old >= _OLD_FILES_IN_A_ROW:
                     break
     return read
 
 
-class _Horizon:
+class _StoppingRule:
     """The PMID from which the files still to come, being older, bring nothing new."""
 
     def __init__(self) -> None:
@@ -118,7 +125,7 @@ class _Horizon:
     def after(self, pmids: Array, is_update: bool) -> int | None:
         if not is_update:
             return int(pmids.min()) if len(pmids) else None
-        # An update file may hold only revisions of old records, so one alone does not show the horizon.
+        # An update file may hold only revisions of old records, so one alone does not show that bound.
         self._highest.append(int(pmids.max(initial=0)))
         return max(self._highest) if len(self._highest) == _UPDATE_WINDOW else None
 

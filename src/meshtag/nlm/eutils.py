@@ -14,7 +14,7 @@ from meshtag.arrays import batched
 from meshtag.citation import Citation
 from meshtag.errors import InputError
 from meshtag.formats.xml.pubmed import changes
-from meshtag.nlm.http import Client, Passing, ServiceError, base_url, is_html
+from meshtag.nlm.http import Client, ServiceError, TransientError, base_url, is_html
 
 T = TypeVar("T")
 
@@ -117,7 +117,7 @@ class Eutils:
             self._next_request = time.monotonic() + self._spacing
             reply = self._client.once(url, self._form | form)
             if is_html(reply):
-                raise Passing("the reply is an HTML page")
+                raise TransientError("the reply is an HTML page")
             if error := _ERROR.search(reply):
                 raise _reported((error[1] or error[2] or b"").decode(errors="replace"))
             return parse(reply)
@@ -125,9 +125,9 @@ class Eutils:
         return self._client.retry(url, attempt)
 
 
-def _reported(error: str) -> Passing:
+def _reported(error: str) -> TransientError:
     """E-utilities report a busy server and a bad query in the same way, so both are tried again."""
-    return Passing(f"PubMed says: {' '.join(error.split())}")
+    return TransientError(f"PubMed says: {' '.join(error.split())}")
 
 
 def _hits(reply: bytes) -> _Hits:
@@ -135,11 +135,11 @@ def _hits(reply: bytes) -> _Hits:
         # Its error messages hold raw line ends, which JSON does not allow.
         hits = msgspec.json.decode(reply.replace(b"\n", b" "), type=_Reply, strict=False).esearchresult
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Passing(f"the reply is not a search result ({error})") from error
+        raise TransientError(f"the reply is not a search result ({error})") from error
     if hits.error:
         raise _reported(hits.error)
     if hits.count < 0 or len(hits.idlist) < min(hits.count, MOST_HITS):
-        raise Passing("the reply is incomplete")
+        raise TransientError("the reply is incomplete")
     return hits
 
 
@@ -147,5 +147,5 @@ def _citations(reply: bytes) -> dict[str, Citation]:
     try:
         found = sorted(changes(io.BytesIO(reply), name="the reply"), key=lambda change: change.version)
     except InputError as error:
-        raise Passing(str(error)) from error
+        raise TransientError(str(error)) from error
     return {change.pmid: change.citation for change in found if change.citation}

@@ -38,11 +38,11 @@ class ServiceError(MeshtagError):
     """A service cannot be reached, or does not give what was asked for."""
 
 
-class Missing(ServiceError):
+class NotOnServer(ServiceError):
     """The service has no such file."""
 
 
-class Passing(Exception):
+class TransientError(Exception):
     """A failure that another attempt may not meet. `wait` is the pause that the server asked for."""
 
     def __init__(self, cause: str, wait: float = 0.0) -> None:
@@ -75,21 +75,21 @@ class Client:
     def retry(self, url: str, attempt: Callable[[], T]) -> T:
         """Call `attempt` until it stops raising `Passing`, with ever longer pauses."""
 
-        def failure(state: tenacity.RetryCallState) -> Passing:
+        def failure(state: tenacity.RetryCallState) -> TransientError:
             error = state.outcome and state.outcome.exception()
-            assert isinstance(error, Passing)
+            assert isinstance(error, TransientError)
             return error
 
         back_off = tenacity.wait_exponential(FIRST_WAIT) + tenacity.wait_random(0, FIRST_WAIT / 2)
         try:
             return tenacity.Retrying(
-                retry=tenacity.retry_if_exception_type(Passing),
+                retry=tenacity.retry_if_exception_type(TransientError),
                 stop=tenacity.stop_after_attempt(ATTEMPTS),
                 wait=lambda state: min(max(back_off(state), failure(state).wait), _LONGEST_WAIT),
                 before_sleep=lambda state: self.progress.note(f"{url}: {failure(state)}; trying again"),
                 reraise=True,
             )(attempt)
-        except Passing as error:
+        except TransientError as error:
             raise ServiceError(f"{url}: {error}; gave up after {ATTEMPTS} attempts") from error
 
     def once(self, url: str, form: Mapping[str, str] | None = None) -> bytes:
@@ -109,7 +109,7 @@ class Client:
             self._extend(url, part)
             try:
                 check(part)
-            except (Passing, MeshtagError):
+            except (TransientError, MeshtagError):
                 part.unlink()
                 raise
             part.replace(path)
@@ -144,9 +144,9 @@ class Client:
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
             raise ServiceError(f"{url}: {error}") from error
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise Passing(f"cannot connect ({error or 'timed out'})") from error
+            raise TransientError(f"cannot connect ({error or 'timed out'})") from error
         except httpx.RequestError as error:
-            raise Passing(f"the connection broke ({error or 'timed out'})") from error
+            raise TransientError(f"the connection broke ({error or 'timed out'})") from error
 
 
 def _judge(response: httpx.Response, url: str) -> None:
@@ -154,9 +154,9 @@ def _judge(response: httpx.Response, url: str) -> None:
     cause = f"HTTP {status} {response.reason_phrase}".strip()
     if status in (408, 429) or status >= 500:
         wait = response.headers.get("Retry-After", "")
-        raise Passing(cause, float(wait) if wait.isdecimal() else 0.0)
+        raise TransientError(cause, float(wait) if wait.isdecimal() else 0.0)
     if status == httpx.codes.NOT_FOUND:
-        raise Missing(f"{url}: {cause}")
+        raise NotOnServer(f"{url}: {cause}")
     if not response.is_success and not (status == 416 and "Range" in response.request.headers):
         said = re.search(
             r'(?i)"error"\s*:\s*"([^"\n]+)|<error>\s*([^<\n]+)', response.read().decode(errors="replace")

@@ -6,7 +6,7 @@ from pathlib import Path
 from meshtag.errors import InputError
 from meshtag.files import writing
 from meshtag.mesh.nlm_files import read_xml
-from meshtag.nlm.http import Client, Missing, Passing, base_url, is_html
+from meshtag.nlm.http import Client, NotOnServer, TransientError, base_url, is_html
 from meshtag.progress import SILENT, Progress
 
 
@@ -25,10 +25,10 @@ def download_mesh(folder: Path, year: int | None = None, progress: Progress = SI
             try:
                 _fetch(client, f"{url}/qual{candidate}.xml", folder, "Qualifier")
                 _fetch(client, f"{url}/desc{candidate}.gz", folder, "Descriptor")
-            except Missing:
+            except NotOnServer:
                 continue
             return candidate
-    raise Missing(f"{base}: no MeSH files for {year or f'{now - 1} to {now + 1}'}")
+    raise NotOnServer(f"{base}: no MeSH files for {year or f'{now - 1} to {now + 1}'}")
 
 
 def _fetch(client: Client, url: str, folder: Path, record: str) -> None:
@@ -36,11 +36,11 @@ def _fetch(client: Client, url: str, folder: Path, record: str) -> None:
         # NLM publishes no checksums for these, so they are read to the end instead.
         with part.open("rb") as stream:
             if is_html(stream.read(512)):
-                raise Missing(url)
+                raise NotOnServer(url)
         try:
             count = len(read_xml(part, record).records)
         except InputError as error:
-            raise Passing(error.cause) from error
+            raise TransientError(error.cause) from error
         client.progress.note(f"{path}: {count:,} {record.lower()}s")
 
     path = folder / url.rpartition("/")[2]

@@ -14,7 +14,7 @@ from meshtag.corpus.filters import Selection
 from meshtag.files import atomic_file
 from meshtag.formats import corpus_line
 from meshtag.formats.xml.pubmed import changes
-from meshtag.nlm.http import Client, Passing, ServiceError, base_url
+from meshtag.nlm.http import Client, ServiceError, TransientError, base_url
 from meshtag.progress import Progress
 
 # What became of a record; only the WANTED ones have a line in the extract.
@@ -52,7 +52,7 @@ def _listing(client: Client, url: str, *, may_be_empty: bool) -> list[tuple[int,
         names = re.finditer(r"pubmed(\d\d)n(\d{4,})\.xml\.gz", page)
         files = [(int(name[1]), int(name[2]), url + name[0]) for name in names]
         if not (files or (may_be_empty and "index of" in page.lower())):
-            raise Passing("the page lists no PubMed files")
+            raise TransientError("the page lists no PubMed files")
         return files
 
     return client.retry(url, attempt)
@@ -108,13 +108,13 @@ def _download(url: str, path: Path, progress: Progress) -> None:
     def published() -> str:
         if digest := re.search(rb"\b[0-9a-f]{32}\b", client.once(f"{url}.md5").lower()):
             return digest[0].decode()
-        raise Passing("the reply holds no MD5 checksum")
+        raise TransientError("the reply holds no MD5 checksum")
 
     def check(part: Path) -> None:
         with part.open("rb") as stream:
             found = hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
         if found != client.retry(f"{url}.md5", published):
-            raise Passing("its MD5 checksum is not the published one")
+            raise TransientError("its MD5 checksum is not the published one")
 
     with Client(progress) as client:
         client.download(url, path, check)

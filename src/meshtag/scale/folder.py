@@ -47,7 +47,7 @@ class Outcome(msgspec.Struct):
     failure: str | None = None
 
 
-class Shard(msgspec.Struct, frozen=True):
+class FileTask(msgspec.Struct, frozen=True):
     source: Path
     result: Path
     key: str
@@ -64,8 +64,8 @@ class Shard(msgspec.Struct, frozen=True):
         return outcome if outcome.key == self.key and self.result.is_file() else None
 
 
-def plan(inputs: Sequence[Path], folder: Path, job: Job) -> list[Shard]:
-    """A shard for each file, named or in a named folder. It checks the model, and creates `folder`."""
+def plan(inputs: Sequence[Path], folder: Path, job: Job) -> list[FileTask]:
+    """A task for each file, named or in a named folder. It checks the model, and creates `folder`."""
     sources: dict[str, tuple[Path, Path]] = {}  # each with its result, by that result's name in any case
     for path in inputs:
         if not path.exists():
@@ -94,7 +94,7 @@ def plan(inputs: Sequence[Path], folder: Path, job: Job) -> list[Shard]:
     placeless = msgspec.structs.replace(job, model=None, mesh=None)
     settings = _digest(__version__, placeless, indexer.stored.manifest, vocabulary)
     return [
-        Shard(
+        FileTask(
             source.resolve(),
             result,
             _digest(settings, source.name, source.stat().st_size, source.stat().st_mtime_ns),
@@ -103,24 +103,24 @@ def plan(inputs: Sequence[Path], folder: Path, job: Job) -> list[Shard]:
     ]
 
 
-def run_locally(shards: Iterable[Shard], job: Job, jobs: int) -> Generator[Outcome, None, None]:
+def run_locally(tasks: Iterable[FileTask], job: Job, jobs: int) -> Generator[Outcome, None, None]:
     """One file after another, each on all the cores."""
-    return (index_file(shard, job, jobs) for shard in shards)
+    return (index_file(task, job, jobs) for task in tasks)
 
 
 def run_on_ray(
-    shards: Sequence[Shard], job: Job, jobs: int, address: str | None
+    tasks: Sequence[FileTask], job: Job, jobs: int, address: str | None
 ) -> Generator[Outcome, None, None]:
     """As many files at once as there are cores."""
-    if shards:
+    if tasks:
         _indexer.cache_clear()
         with cluster(address, jobs):
-            yield from map_shards(index_file, shards, job)
+            yield from map_shards(index_file, tasks, job)
 
 
-def index_file(shard: Shard, job: Job, jobs: int = 1) -> Outcome:
+def index_file(task: FileTask, job: Job, jobs: int = 1) -> Outcome:
     """Write one file's results and then its receipt. A file that cannot be read gets neither."""
-    indexer, outcome = _indexer(job.model, job.mesh, job.profile), Outcome(FORMAT_VERSION, shard.key)
+    indexer, outcome = _indexer(job.model, job.mesh, job.profile), Outcome(FORMAT_VERSION, task.key)
 
     def skip(error: InputError) -> None:
         outcome.skipped += 1
@@ -129,24 +129,24 @@ def index_file(shard: Shard, job: Job, jobs: int = 1) -> Outcome:
 
     def results() -> Iterator[tuple[Citation, Headings]]:
         for result in indexer.index(
-            read(shard.source, on_error=skip, **job.reading), jobs=jobs, **job.indexing
+            read(task.source, on_error=skip, **job.reading), jobs=jobs, **job.indexing
         ):
             outcome.indexed += 1
             outcome.without_headings += not result[1]
             yield result
 
-    with writing(shard.result):
-        shard.receipt.unlink(missing_ok=True)
-        for draft in shard.result.parent.glob(f".{glob.escape(shard.result.name)}.????????.tmp"):
+    with writing(task.result):
+        task.receipt.unlink(missing_ok=True)
+        for draft in task.result.parent.glob(f".{glob.escape(task.result.name)}.????????.tmp"):
             draft.unlink(missing_ok=True)  # left by a worker that was killed
     try:
-        with output_file(shard.result) as stream:
+        with output_file(task.result) as stream:
             write(results(), stream, job.format, vocabulary=indexer.vocabulary)
     except ModelError:
         raise
     except InputError as error:
-        return Outcome(FORMAT_VERSION, shard.key, failure=str(error))
-    with atomic_file(shard.receipt) as stream:
+        return Outcome(FORMAT_VERSION, task.key, failure=str(error))
+    with atomic_file(task.receipt) as stream:
         stream.write(msgspec.json.encode(outcome))
     return outcome
 

@@ -14,7 +14,7 @@ from meshtag import __version__
 from meshtag.citation import Citation, Headings
 from meshtag.formats import from_text
 from meshtag.mesh.vocabulary import URI_PREFIX
-from meshtag.server.batcher import MOST_CHARACTERS, Options
+from meshtag.server.batcher import MOST_CHARACTERS, IndexOptions
 from meshtag.server.guards import ANNIF_BODY_LIMIT
 from meshtag.server.services import Services, Shared
 
@@ -72,18 +72,18 @@ class Documents(BaseModel):
     documents: list[Document] = Field(max_length=32)
 
 
-class Hit(BaseModel):
+class AnnifHit(BaseModel):
     uri: str
     label: str
     notation: str | None
     score: float
 
 
-class Hits(BaseModel):
-    results: list[Hit]
+class AnnifHits(BaseModel):
+    results: list[AnnifHit]
 
 
-class DocumentHits(Hits):
+class DocumentHits(AnnifHits):
     document_id: str | None
 
 
@@ -104,7 +104,7 @@ def _project(services: Shared) -> Project:
 async def _hits(services: Shared, text: str, title: str, asked: Parameters) -> list[dict[str, Any]]:
     headings = Headings()
     if asked.limit:
-        options = Options(min(asked.limit, MOST_HITS), asked.threshold)
+        options = IndexOptions(min(asked.limit, MOST_HITS), asked.threshold)
         citation = (
             Citation(title=title, abstract=text) if title.strip() else from_text(text[:MOST_CHARACTERS])
         )
@@ -156,7 +156,7 @@ async def show_project(project_id: str, services: Services) -> Project:
 # FastAPI's own form fields would take an empty `text` for a missing one, which Annif does not.
 @router.post(
     "/projects/{project_id}/suggest",
-    response_model=Hits,
+    response_model=AnnifHits,
     openapi_extra={
         "requestBody": {"required": True, "content": {FORM: {"schema": Form.model_json_schema()}}}
     },

@@ -13,7 +13,7 @@ WORTH_A_THREAD = 8  # A call has a high fixed cost, so fewer than this wait for 
 MOST_CHARACTERS = 100_000  # of a field; a whole book would hold up every other request
 
 
-class Options(NamedTuple):
+class IndexOptions(NamedTuple):
     limit: int | None = None
     threshold: float | None = None
     explain: bool = False
@@ -21,7 +21,7 @@ class Options(NamedTuple):
 
 class _Waiting(NamedTuple):
     citation: Citation
-    options: Options
+    options: IndexOptions
     result: asyncio.Future[Headings]
 
 
@@ -35,7 +35,7 @@ class Batcher:
         self._queue: deque[_Waiting] = deque()
         self._running: set[asyncio.Task[None]] = set()
 
-    def suggest(self, citation: Citation, options: Options) -> asyncio.Future[Headings]:
+    def suggest(self, citation: Citation, options: IndexOptions) -> asyncio.Future[Headings]:
         loop = asyncio.get_running_loop()
         text = Citation(title=citation.title[:MOST_CHARACTERS], abstract=citation.abstract[:MOST_CHARACTERS])
         waiting = _Waiting(text, options, loop.create_future())

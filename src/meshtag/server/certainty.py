@@ -5,7 +5,7 @@ import logging
 import sqlite3
 
 from meshtag.citation import Headings
-from meshtag.server.batcher import BATCH, Batcher, Options
+from meshtag.server.batcher import BATCH, Batcher, IndexOptions
 from meshtag.server.store import Store
 
 logger = logging.getLogger(__name__)
@@ -13,9 +13,9 @@ logger = logging.getLogger(__name__)
 RETRY_SECONDS = 5
 
 
-def candidates(threshold: float) -> Options:
+def candidates(threshold: float) -> IndexOptions:
     """The headings that a reviewer can bring into view by lowering the threshold."""
-    return Options(limit=60, threshold=min(0.02, threshold))
+    return IndexOptions(limit=60, threshold=min(0.02, threshold))
 
 
 def certainty(headings: Headings, threshold: float) -> float:

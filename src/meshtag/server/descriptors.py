@@ -4,13 +4,21 @@ from meshtag.citation import Citation
 from meshtag.errors import UsageError
 from meshtag.mesh import CHECK_TAGS, Vocabulary
 from meshtag.mesh.tree import CATEGORIES
-from meshtag.server.schema import ChosenQualifier, Decision, Descriptor, Existing, Position, Result, Review
+from meshtag.server.schema import (
+    ChosenQualifier,
+    Decision,
+    DescriptorBody,
+    OwnHeading,
+    Review,
+    Suggestions,
+    TreePosition,
+)
 
 
-def describe(vocabulary: Vocabulary, number: int) -> Descriptor:
+def describe(vocabulary: Vocabulary, number: int) -> DescriptorBody:
     descriptor = vocabulary[number]
     positions = [
-        Position(
+        TreePosition(
             tree_number=position,
             path=[
                 CATEGORIES.get(position[0], position[0]),
@@ -19,7 +27,7 @@ def describe(vocabulary: Vocabulary, number: int) -> Descriptor:
         )
         for position in descriptor.tree_numbers
     ]
-    return Descriptor(
+    return DescriptorBody(
         ui=descriptor.ui,
         name=descriptor.name,
         positions=positions,
@@ -29,15 +37,15 @@ def describe(vocabulary: Vocabulary, number: int) -> Descriptor:
     )
 
 
-def existing_headings(vocabulary: Vocabulary, citation: Citation) -> list[Existing]:
+def existing_headings(vocabulary: Vocabulary, citation: Citation) -> list[OwnHeading]:
     """The record's own headings, each once, as far as they could be accepted under this vocabulary."""
-    found: dict[int, Existing] = {}
+    found: dict[int, OwnHeading] = {}
     for heading in citation.headings:
         number = vocabulary.resolve(heading.ui or heading.name)
         if number is None or not vocabulary.is_subject[number]:
             continue
         descriptor = vocabulary[number]
-        blank = Existing(ui=descriptor.ui, name=descriptor.name, major=False, qualifiers=[])
+        blank = OwnHeading(ui=descriptor.ui, name=descriptor.name, major=False, qualifiers=[])
         existing = found.setdefault(number, blank)
         may_be_major = descriptor.ui not in CHECK_TAGS
         existing.major |= heading.starred and may_be_major
@@ -48,7 +56,9 @@ def existing_headings(vocabulary: Vocabulary, citation: Citation) -> list[Existi
     return list(found.values())
 
 
-def checked(review: Review, vocabulary: Vocabulary, suggestions: Result | None, before: Review) -> Review:
+def checked(
+    review: Review, vocabulary: Vocabulary, suggestions: Suggestions | None, before: Review
+) -> Review:
     """The review with its names filled in, or an error that says which rule it breaks.
 
     What was suggested or decided under another year's MeSH stays valid for that record.

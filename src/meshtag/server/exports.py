@@ -15,7 +15,7 @@ from meshtag.citation import (
     Qualifier,
 )
 from meshtag.formats import OUTPUTS, corpus_line, write
-from meshtag.server.store import Stored
+from meshtag.server.store import StoredRecord
 
 CORPUS = "corpus"
 CERTAIN = 1.0  # the score of whatever a person has accepted
@@ -34,7 +34,7 @@ def media_type(format: str) -> str:
     return OUTPUTS["jsonl" if format == CORPUS else format].media_type
 
 
-def export(records: Iterable[Stored], stream: BinaryIO, format: str, mesh_year: int | None) -> None:
+def export(records: Iterable[StoredRecord], stream: BinaryIO, format: str, mesh_year: int | None) -> None:
     """`mesh_year` stands for records that were reviewed without ever being given suggestions."""
     if format == CORPUS:
         stream.writelines(corpus_line(citation) for citation in map(_indexed, records) if citation.headings)
@@ -44,7 +44,7 @@ def export(records: Iterable[Stored], stream: BinaryIO, format: str, mesh_year: 
         )
 
 
-def _accepted(record: Stored, mesh_year: int | None, *, explain: bool) -> Headings:
+def _accepted(record: StoredRecord, mesh_year: int | None, *, explain: bool) -> Headings:
     suggestions = record.suggestions
     evidence = {h.ui: h.evidence for h in suggestions.headings} if suggestions and explain else {}
     headings = (
@@ -63,7 +63,7 @@ def _accepted(record: Stored, mesh_year: int | None, *, explain: bool) -> Headin
     return Headings(headings, publication_types=record.review.publication_types, mesh_year=year)
 
 
-def _indexed(record: Stored) -> Citation:
+def _indexed(record: StoredRecord) -> Citation:
     """The record as training data, with the accepted headings in place of any that it came with."""
     accepted = _accepted(record, None, explain=False)
     headings = tuple(

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query
 
 from meshtag import __version__
 from meshtag.citation import Citation
-from meshtag.server.batcher import Options
+from meshtag.server.batcher import IndexOptions
 from meshtag.server.descriptors import describe
-from meshtag.server.schema import Found, Health, Question, Result
+from meshtag.server.schema import Health, SearchResult, Suggestions, SuggestRequest
 from meshtag.server.services import Services
 
 router = APIRouter(prefix="/api", tags=["Indexing"])
@@ -22,11 +22,11 @@ async def health(services: Services) -> Health:
 
 
 @router.post("/suggest")
-async def suggest_headings(question: Question, services: Services) -> Result:
+async def suggest_headings(question: SuggestRequest, services: Services) -> Suggestions:
     """Headings with their stars, qualifiers and evidence, best first, and publication types."""
-    options = Options(question.limit, question.threshold, question.explain)
+    options = IndexOptions(question.limit, question.threshold, question.explain)
     citation = Citation(title=question.title, abstract=question.abstract)
-    return Result.of(await services.batcher.suggest(citation, options))
+    return Suggestions.of(await services.batcher.suggest(citation, options))
 
 
 @router.get("/mesh")
@@ -36,8 +36,8 @@ def search_mesh(
     ],
     services: Services,
     limit: Annotated[int, Query(ge=1, le=100)] = 10,
-) -> list[Found]:
+) -> list[SearchResult]:
     """Descriptors, best match first."""
     vocabulary = services.indexer.vocabulary
     hits = services.search.find(q, limit=limit)
-    return [Found(**dict(describe(vocabulary, hit.number)), term=hit.term) for hit in hits]
+    return [SearchResult(**dict(describe(vocabulary, hit.number)), term=hit.term) for hit in hits]

@@ -16,7 +16,7 @@ MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS = 3
 
 
-class Missing(MeshtagError):
+class NotFound(MeshtagError):
     """No file or record has this id."""
 
 
@@ -24,7 +24,7 @@ class Conflict(MeshtagError):
     """A review was based on a revision that has since been replaced."""
 
 
-_STATUSES: dict[type, int] = {Missing: 404, Conflict: 409}
+_STATUSES: dict[type, int] = {NotFound: 404, Conflict: 409}
 
 
 class Problem(BaseModel):

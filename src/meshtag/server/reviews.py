@@ -19,7 +19,17 @@ from meshtag.server import exports
 from meshtag.server.certainty import candidates, certainty
 from meshtag.server.descriptors import checked, describe, existing_headings
 from meshtag.server.guards import reviewer_only
-from meshtag.server.schema import File, Files, Given, Name, Record, Result, Review, Summary, Text
+from meshtag.server.schema import (
+    File,
+    FileList,
+    Name,
+    RecordText,
+    RecordUnderReview,
+    Review,
+    StrictBody,
+    Suggestions,
+    Summary,
+)
 from meshtag.server.services import Services
 from meshtag.server.store import Store
 
@@ -31,7 +41,7 @@ BLOCK = 1 << 16
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
-class Reading(Given):
+class Reading(StrictBody):
     """The options of `meshtag index` that settle an ambiguous file."""
 
     name: str = Field("upload", min_length=1, max_length=300, description="What to call the file")
@@ -43,10 +53,10 @@ class Reading(Given):
 
 
 @router.get("/files")
-def list_files(services: Services) -> Files:
+def list_files(services: Services) -> FileList:
     """The files under review, newest first, with the progress of each."""
     inputs = {name: format.label for name, format in INPUTS.items()}
-    return Files(files=services.store.files(), input_formats=inputs, output_formats=exports.labels())
+    return FileList(files=services.store.files(), input_formats=inputs, output_formats=exports.labels())
 
 
 @router.post("/files", status_code=201, openapi_extra={"requestBody": {"required": True, "content": BYTES}})
@@ -106,7 +116,7 @@ def list_records(
 
 
 @router.post("/records", status_code=201)
-async def add_record(text: Text, services: Services) -> Record:
+async def add_record(text: RecordText, services: Services) -> RecordUnderReview:
     """Add a record to the file of pasted texts."""
     citation = Citation(title=text.title.strip(), abstract=text.abstract.strip())
     if not citation.title and not citation.abstract:
@@ -116,7 +126,7 @@ async def add_record(text: Text, services: Services) -> Record:
 
 
 @router.get("/records/{record_id}")
-async def show_record(record_id: Id, services: Services) -> Record:
+async def show_record(record_id: Id, services: Services) -> RecordUnderReview:
     """A record with its suggestions and its review."""
     store, vocabulary = services.store, services.indexer.vocabulary
     stored = await run_in_threadpool(store.record, record_id)
@@ -125,7 +135,7 @@ async def show_record(record_id: Id, services: Services) -> Record:
         threshold = services.indexer.threshold
         options = candidates(threshold)._replace(explain=True)
         headings = await services.batcher.suggest(citation, options)
-        suggestions = Result.of(headings)
+        suggestions = Suggestions.of(headings)
         await run_in_threadpool(
             store.keep_suggestions, record_id, suggestions, certainty(headings, threshold)
         )
@@ -135,7 +145,7 @@ async def show_record(record_id: Id, services: Services) -> Record:
         + [h.ui for h in existing]
         + [d.ui for d in stored.review.decisions]
     )
-    return Record(
+    return RecordUnderReview(
         id=stored.id,
         file=stored.file,
         source_id=citation.id,

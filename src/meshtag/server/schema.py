@@ -1,4 +1,4 @@
-"""The bodies of our own routes. `Result` and `Review` are also the form in which reviews are stored."""
+"""The bodies of our own routes. `Suggestions` and `Review` are also the form in which reviews are stored."""
 
 from typing import Annotated, Self
 
@@ -11,24 +11,24 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 Prose = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 
 
-class Given(BaseModel):
+class StrictBody(BaseModel):
     """A request's body, where a misspelt key is an error."""
 
     model_config = ConfigDict(extra="forbid")
 
 
-class Text(Given):
+class RecordText(StrictBody):
     title: Prose = ""
     abstract: Prose = ""
 
 
-class Question(Text):
+class SuggestRequest(RecordText):
     limit: int | None = Field(None, ge=1, le=1000)
     threshold: float | None = Field(None, ge=0, le=1, description="By default the model's own")
     explain: bool = Field(False, description="Whether to give each heading's evidence")
 
 
-class Match(BaseModel):
+class MatchBody(BaseModel):
     """`text` is `field[start:end]`, counted in code points."""
 
     field: str
@@ -37,60 +37,60 @@ class Match(BaseModel):
     text: str
 
 
-class WeightedWords(Match):
+class WeightedWordsBody(MatchBody):
     weight: float
 
 
-class Evidence(BaseModel):
-    matches: list[Match]
-    words: list[WeightedWords]
+class EvidenceBody(BaseModel):
+    matches: list[MatchBody]
+    words: list[WeightedWordsBody]
     similar: list[str] = Field(description="PMIDs of similar citations that have the heading")
 
 
-class Qualifier(BaseModel):
+class QualifierBody(BaseModel):
     name: str
     score: float
     major: bool
 
 
-class Heading(BaseModel):
+class HeadingBody(BaseModel):
     ui: str
     name: str
     score: float
     major: bool
-    qualifiers: list[Qualifier]
-    evidence: Evidence | None
+    qualifiers: list[QualifierBody]
+    evidence: EvidenceBody | None
 
 
-class Result(BaseModel):
-    headings: list[Heading]
+class Suggestions(BaseModel):
+    headings: list[HeadingBody]
     publication_types: list[str]
     mesh_year: int | None
 
     @classmethod
     def of(cls, headings: Headings) -> Self:
         return cls(
-            headings=[Heading.model_validate(heading, from_attributes=True) for heading in headings],
+            headings=[HeadingBody.model_validate(heading, from_attributes=True) for heading in headings],
             publication_types=headings.publication_types,
             mesh_year=headings.mesh_year,
         )
 
 
-class Position(BaseModel):
+class TreePosition(BaseModel):
     tree_number: str
     path: list[str] = Field(description="The category, then the descriptors above, from the top down")
 
 
-class Descriptor(BaseModel):
+class DescriptorBody(BaseModel):
     ui: str
     name: str
-    positions: list[Position]
+    positions: list[TreePosition]
     allowable_qualifiers: list[str]
     check_tag: bool
     publication_type: bool
 
 
-class Found(Descriptor):
+class SearchResult(DescriptorBody):
     term: str = Field(description="The name or entry term that matched")
 
 
@@ -100,12 +100,12 @@ class Health(BaseModel):
     threshold: float
 
 
-class ChosenQualifier(Given):
+class ChosenQualifier(StrictBody):
     name: Name
     major: bool = False
 
 
-class Decision(Given):
+class Decision(StrictBody):
     ui: Name
     name: str = Field("", max_length=1000, description="Filled in by the server")
     accepted: bool
@@ -113,7 +113,7 @@ class Decision(Given):
     qualifiers: list[ChosenQualifier] = Field([], max_length=100)
 
 
-class Review(Given):
+class Review(StrictBody):
     """All that a person has decided about a record. A heading with no decision is undecided."""
 
     revision: int = Field(ge=0, description="The revision that this one is based on; each save adds 1")
@@ -138,7 +138,7 @@ class File(BaseModel):
     problems: list[str] = Field(description="Why, for the first of them")
 
 
-class Files(BaseModel):
+class FileList(BaseModel):
     files: list[File]
     input_formats: dict[str, str] = Field(description="Each name with its label")
     output_formats: dict[str, str]
@@ -151,7 +151,7 @@ class Summary(BaseModel):
     status: str = Field(description="`new`, `begun` or `finished`")
 
 
-class Existing(BaseModel):
+class OwnHeading(BaseModel):
     """A heading that the record came with."""
 
     ui: str
@@ -160,7 +160,7 @@ class Existing(BaseModel):
     qualifiers: list[ChosenQualifier]
 
 
-class Record(BaseModel):
+class RecordUnderReview(BaseModel):
     id: int
     file: int
     source_id: str | None = Field(description="The record's id in its file, such as a PMID")
@@ -168,7 +168,7 @@ class Record(BaseModel):
     abstract: str
     journal: str | None
     year: int | None
-    existing: list[Existing]
-    suggestions: Result = Field(description="Made when the record was first opened, and then kept")
+    existing: list[OwnHeading]
+    suggestions: Suggestions = Field(description="Made when the record was first opened, and then kept")
     review: Review
-    descriptors: dict[str, Descriptor] = Field(description="By UI, for each heading named here")
+    descriptors: dict[str, DescriptorBody] = Field(description="By UI, for each heading named here")

@@ -12,8 +12,8 @@ from meshtag.arrays import batched
 from meshtag.citation import Citation
 from meshtag.formats import pack, unpack
 from meshtag.server.database import connect
-from meshtag.server.problems import Conflict, Missing
-from meshtag.server.schema import File, Result, Review, Summary
+from meshtag.server.problems import Conflict, NotFound
+from meshtag.server.schema import File, Review, Suggestions, Summary
 
 PASTED = "pasted"  # the digest of the one file that holds pasted texts
 MOST_PROBLEMS = 20
@@ -23,18 +23,18 @@ _RECORDS = """SELECT reviews.id, file, citation, suggestions, review
     FROM reviews JOIN records USING (id) JOIN files ON files.id = file WHERE digest IS NOT NULL"""
 
 
-class Stored(NamedTuple):
+class StoredRecord(NamedTuple):
     id: int
     file: int
     citation: Citation
-    suggestions: Result | None
+    suggestions: Suggestions | None
     review: Review
 
 
-def _stored(row: sqlite3.Row) -> Stored:
-    suggestions = Result.model_validate_json(row["suggestions"]) if row["suggestions"] else None
+def _stored(row: sqlite3.Row) -> StoredRecord:
+    suggestions = Suggestions.model_validate_json(row["suggestions"]) if row["suggestions"] else None
     review = Review.model_validate_json(row["review"])
-    return Stored(row["id"], row["file"], unpack(row["citation"]), suggestions, review)
+    return StoredRecord(row["id"], row["file"], unpack(row["citation"]), suggestions, review)
 
 
 def _insert(db: sqlite3.Connection, file: int, citation: Citation) -> int:
@@ -80,7 +80,7 @@ class Store:
     def file(self, file: int) -> File:
         for found in self.files(file):
             return found
-        raise Missing(f"there is no file {file}")
+        raise NotFound(f"there is no file {file}")
 
     def file_with(self, digest: str) -> int | None:
         return next((row["id"] for row in self._rows("SELECT id FROM files WHERE digest = ?", digest)), None)
@@ -129,12 +129,12 @@ class Store:
         )
         return [Summary(**row) for row in rows]
 
-    def record(self, record: int) -> Stored:
+    def record(self, record: int) -> StoredRecord:
         for row in self._rows(f"{_RECORDS} AND reviews.id = ?", record):
             return _stored(row)
-        raise Missing(f"there is no record {record}")
+        raise NotFound(f"there is no record {record}")
 
-    def reviewed(self, file: int | None, *, unfinished: bool) -> Iterator[Stored]:
+    def reviewed(self, file: int | None, *, unfinished: bool) -> Iterator[StoredRecord]:
         """The finished records of one file or of all, in their order, and perhaps those only begun."""
         last = 0
         while rows := self._rows(
@@ -145,7 +145,7 @@ class Store:
             yield from map(_stored, rows)
             last = rows[-1]["id"]
 
-    def unscored(self, limit: int) -> list[Stored]:
+    def unscored(self, limit: int) -> list[StoredRecord]:
         rows = self._rows(f"{_RECORDS} AND certainty IS NULL ORDER BY reviews.id DESC LIMIT ?", limit)
         return list(map(_stored, rows))
 
@@ -154,7 +154,7 @@ class Store:
         with self._writing() as db:
             db.executemany("UPDATE reviews SET certainty = ? WHERE id = ?", certainties)
 
-    def keep_suggestions(self, record: int, suggestions: Result, certainty: float) -> None:
+    def keep_suggestions(self, record: int, suggestions: Suggestions, certainty: float) -> None:
         """The first that a record gets are the ones that it keeps."""
         with self._writing() as db:
             db.execute(
@@ -171,7 +171,7 @@ class Store:
         with self._writing() as db:
             row = db.execute("SELECT review FROM reviews WHERE id = ?", (record,)).fetchone()
             if row is None:
-                raise Missing(f"there is no record {record}")
+                raise NotFound(f"there is no record {record}")
             current = Review.model_validate_json(row["review"])
             if current.model_dump() == saved.model_dump():  # sent again, because the answer was lost
                 return saved

@@ -21,7 +21,7 @@ def _last_of_each(records: Array) -> Array:
     return last
 
 
-class Ledger:
+class LatestVersions:
     """Takes three bytes for each PMID up to the highest, whatever the number of records.
 
     A record stands if no later one replaces or deletes its PMID and version, and no higher version stands.

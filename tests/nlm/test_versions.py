@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from meshtag.nlm.ledger import Ledger
 from meshtag.nlm.pubmed_files import DELETED, RECORD, UNWANTED, WANTED
+from meshtag.nlm.versions import LatestVersions
 
 RECORDS = st.tuples(
     st.integers(1, 6), st.integers(1, 3), st.sampled_from([WANTED, WANTED, UNWANTED, DELETED]), st.just(0)
@@ -23,17 +23,17 @@ def replayed(files):
 @settings(max_examples=150)
 @given(st.lists(st.lists(RECORDS, max_size=8), max_size=4), st.integers(1, 6))
 def test_reading_backwards_equals_replaying_forwards(files, newest):
-    ledger, tables = Ledger(), [np.array(records, RECORD) for records in files]
+    latest, tables = LatestVersions(), [np.array(records, RECORD) for records in files]
     for number in reversed(range(len(files))):
-        ledger.add(number, tables[number])
+        latest.add(number, tables[number])
     standing = [
         (pmid, (number, row))
         for number, table in enumerate(tables)
         for pmid, row in zip(
-            ledger.standing(number, table), np.flatnonzero(table["state"] == WANTED), strict=True
+            latest.standing(number, table), np.flatnonzero(table["state"] == WANTED), strict=True
         )
         if pmid >= 0
     ]
     expected = replayed(files)
     assert sorted(standing) == sorted(expected.items())
-    assert ledger.pmids(ledger.lowest_of_newest(newest)).tolist() == sorted(expected)[-newest:]
+    assert latest.pmids(latest.lowest_of_newest(newest)).tolist() == sorted(expected)[-newest:]
