@@ -30,8 +30,8 @@ from meshtag.arrays import batched, top_entries, values_at
 from meshtag.corpus.labelled import Files, Labelled, label_matrix
 from meshtag.mesh import load_vocabulary
 from meshtag.models.base import Task
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.neighbours import Neighbours, NeighboursOptions
-from meshtag.models.prepared import Prepared
 from meshtag.text import Batch
 
 TIMED_RECORDS = 18_065
@@ -86,7 +86,7 @@ def neighbours(data: Data, args: argparse.Namespace) -> str:
     train, valid = (Labelled(Files([data.split(name)]), vocabulary) for name in ("train", "valid"))
     with TemporaryDirectory() as scratch:
         task, options = Task(train, valid, vocabulary, Path(scratch)), NeighboursOptions()
-        model, corpus = Neighbours.train(task, options), Prepared.of(task)
+        model, corpus = Neighbours.train(task, options), TokenizedCorpus.of(task)
         space = corpus.frequencies().space(1_000_000, min_stem=2, min_pair=5)
         everything = corpus.vectors(space).T.tocsr()
     batches = [Batch(citations) for citations in batched(valid, 128)]

@@ -5,11 +5,13 @@ import sys
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import meshtag
 from meshtag.mesh import BUNDLED_MODEL, CHECK_TAGS
 
+FLOOR = 0.7
 EXAMPLES = Path(__file__).parent.parent / "examples" / "citations.nbib"
 
 
@@ -24,6 +26,34 @@ def names(headings):
 
 def test_it_is_small_enough_to_ship():
     assert sum(file.stat().st_size for file in BUNDLED_MODEL.rglob("*") if file.is_file()) <= 30_000_000
+
+
+def micro_f(indexer):
+    """On citations written for these tests. Their headings are model-labelled."""
+    found = given = wanted = 0
+    for citation, headings in indexer.index(meshtag.read(Path(__file__).parent / "citations.jsonl")):
+        found += len(names(headings) & names(citation.headings))
+        given, wanted = given + len(headings), wanted + len(citation.headings)
+    return 2 * found / (given + wanted)
+
+
+def test_its_accuracy_has_a_floor(indexer):
+    assert micro_f(indexer) >= FLOOR
+
+
+@pytest.mark.parametrize("part", ["first reranker", "second reranker", "linear", "dictionary"])
+def test_scrambled_weights_fall_below_the_floor(part):
+    scrambled = meshtag.Indexer.load()
+    stack = scrambled.stored.model
+    reranker, generators = stack.meta_models["default"].reranker, stack.base.generators
+    weights = {
+        "first reranker": reranker.first.weights[0],
+        "second reranker": reranker.second.weights[0],
+        "linear": generators["linear"].classifiers.biases,
+        "dictionary": generators["dictionary"].index.labels,
+    }[part]
+    np.random.default_rng(0).shuffle(weights)
+    assert micro_f(scrambled) < FLOOR
 
 
 def test_the_examples_are_indexed_as_medline_would(indexer):

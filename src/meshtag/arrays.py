@@ -33,6 +33,12 @@ def row_of_entries(matrix: csr_array) -> Array:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
+def place_of_entries(matrix: csr_array) -> Array:
+    """The place of each stored entry in its row, from 0: its rank, if rows are stored best first."""
+    places: Array = np.arange(matrix.nnz) - np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr))
+    return places
+
+
 def ranges(starts: Array, lengths: Array) -> Array:
     """`arange(start, start + length)` for each pair, joined."""
     ends = np.cumsum(lengths)

@@ -31,6 +31,13 @@ DESCRIPTORS = LabelSpace("headings", "Headings", "D", qualified=True)
 SUPPLEMENTARY = LabelSpace("supplementary", "Supplementary concepts", "C", qualified=False)
 LABEL_SPACES = (DESCRIPTORS, SUPPLEMENTARY)
 
+# Publication types that are neither learned nor scored: a title and abstract do not tell them.
+_IGNORED_TYPES = ("journal article", "research support", "english abstract")
+
+
+def is_ignored_type(name: str) -> bool:
+    return name.casefold().startswith(_IGNORED_TYPES)
+
 
 def space_of(ui: str) -> LabelSpace:
     """The space that a UI belongs to. A label known only by its name is a descriptor."""

@@ -20,11 +20,11 @@ from meshtag.corpus.labelled import Files, Labelled, label_matrix
 from meshtag.errors import InputError, OutputError, UsageError, needs_extra
 from meshtag.files import writing
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import Model, ShardMapper, Task
-from meshtag.models.methods import method_class
+from meshtag.models.base import DEFAULT_PROFILE, Model, ShardMapper, Task
+from meshtag.models.common.threshold import best_threshold
 from meshtag.models.options import parse_options
+from meshtag.models.registry import method_class
 from meshtag.models.storage import Manifest, StoredModel, TrainedOn, foreign_files
-from meshtag.models.threshold import best_threshold
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
 
@@ -56,6 +56,7 @@ def train(
         identity = hashlib.sha256(msgspec.json.encode([method, asdict(options), vocabulary.uis]))
         trained_on, counts = _survey(labelled, identity, progress)
         _survey(held_out, identity, progress)
+        _warn_of_overlap(labelled, held_out, progress)
         for citation in unlabelled:
             identity.update(msgspec.json.encode([citation.title, citation.abstract]))
         workspace = checkpoints / identity.hexdigest()[:16]
@@ -65,6 +66,8 @@ def train(
                 options,
             )
         threshold, figures = _validate(model, held_out, vocabulary)
+        others = (profile for profile in model.profiles if profile != DEFAULT_PROFILE)
+        thresholds = {name: _validate(model.in_profile(name), held_out, vocabulary)[0] for name in others}
         if not figures["micro_f1"]:
             progress.note("warning: the model found no heading of the validation records; it needs more data")
         manifest = Manifest(
@@ -72,6 +75,7 @@ def train(
             options=asdict(options),
             mesh_year=vocabulary.year,
             threshold=threshold,
+            profile_thresholds=thresholds,
             trained_on=trained_on,
             validation=figures,
         )
@@ -130,6 +134,20 @@ def _survey(corpus: Labelled, identity: "hashlib._Hash", progress: Progress) -> 
         progress.note(f"warning: {files or 'the corpus'}: {warning}")
     names = [path.name for path in files.paths] if files else []
     return TrainedOn(sources.total(), with_abstract, names, dict(sources.most_common())), counts
+
+
+def _warn_of_overlap(corpus: Labelled, valid: Labelled, progress: Progress) -> None:
+    """Thresholds and figures from records that the model was trained on are too hopeful."""
+
+    def text(citation: Citation) -> int:
+        return hash("".join(f"{citation.title}{citation.abstract}".casefold().split()))
+
+    remaining = Counter(map(text, valid))
+    if both := sum(remaining.pop(text(citation), 0) for citation in corpus):
+        progress.note(
+            f"warning: {both:,} of the {both + remaining.total():,} validation records are also in the "
+            "training data, so the threshold and figures will be off; make the files with meshtag corpus split"
+        )
 
 
 def _validate(model: Model, valid: Labelled, vocabulary: Vocabulary) -> tuple[float, dict[str, float]]:

@@ -2,8 +2,8 @@ import pytest
 
 from meshtag.errors import InputError, UsageError
 from meshtag.experiments.recipe import bundled_names, find_recipe, read_recipe
-from meshtag.models.methods import method_class
 from meshtag.models.options import parse_options
+from meshtag.models.registry import method_class
 
 RUN = '[runs.a]\nmethod = "frequency"\n'
 

@@ -36,7 +36,7 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(encoder, "user_cache_path", lambda *arguments, **options: tmp_path)
 
 
-def test_the_accurate_profile_hears_an_encoder_that_the_default_does_without(tmp_path):
+def test_the_accurate_profile_uses_an_encoder_that_the_default_does_without(tmp_path):
     write_encoder(tmp_path)
     settings = {"members": "dictionary", "accurate": "encoder", "folds": 2, "candidates": 24}
     settings |= {"encoder.model": tmp_path, "encoder.file": "model.onnx"}
@@ -58,7 +58,7 @@ def test_the_accurate_profile_hears_an_encoder_that_the_default_does_without(tmp
 
 
 def test_a_missing_or_broken_encoder_is_named(tmp_path):
-    source = encoder.Source(str(tmp_path), "model.onnx")
+    source = encoder.EncoderSource(str(tmp_path), "model.onnx")
     with pytest.raises(MeshtagError, match=r"model\.onnx: No such file"):
         encoder.Encoder(source)
     write_encoder(tmp_path)
@@ -75,4 +75,4 @@ def test_a_failed_download_gives_one_line(monkeypatch):
     with pytest.raises(
         MeshtagError, match=r"^cannot download model\.onnx of the encoder nobody/none: no route$"
     ):
-        encoder.Encoder(encoder.Source("nobody/none", "model.onnx"))
+        encoder.Encoder(encoder.EncoderSource("nobody/none", "model.onnx"))

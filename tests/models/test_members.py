@@ -8,14 +8,15 @@ from scipy.sparse import csr_array, random_array, vstack
 from sklearn.svm import LinearSVC
 
 from meshtag import Citation
-from meshtag.arrays import top_entries, values_at
+from meshtag.arrays import from_rows, top_entries, values_at
 from meshtag.corpus.labelled import label_matrix
+from meshtag.models.common.quantised_matrix import QuantisedMatrix
+from meshtag.models.common.quantised_vectors import coarse_steps, packed, unpacked
+from meshtag.models.common.threshold import best_threshold
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus, record_weights
 from meshtag.models.linear import Linear, LinearOptions
-from meshtag.models.methods import method_class
-from meshtag.models.postings import Postings
-from meshtag.models.prepared import Prepared, record_weights
-from meshtag.models.threshold import best_threshold
-from meshtag.models.vectors import coarse_steps, packed, unpacked
+from meshtag.models.linear.fit import _solve, _unsigned
+from meshtag.models.registry import method_class
 from meshtag.text import Batch
 from tests import toy
 
@@ -41,7 +42,7 @@ def test_it_learns_survives_storage_and_ignores_its_batch(method, toy_task, tmp_
 
 
 def test_the_solver_ranks_as_liblinear_does(toy_task):
-    corpus = Prepared.of(toy_task)
+    corpus = TokenizedCorpus.of(toy_task)
     model = Linear.train(toy_task, LinearOptions())
     asthma = toy.VOCABULARY.resolve("Asthma")
     reference = LinearSVC(C=2).fit(
@@ -50,6 +51,27 @@ def test_the_solver_ranks_as_liblinear_does(toy_task):
     vectors = model.space.vectors(Batch(UNSEEN).counts)
     ours = model.classifiers.margins(vectors)[:, asthma]
     assert np.abs(ours - reference.decision_function(vectors)).max() < 0.15
+
+
+def test_hard_negatives_teach_a_rare_label_what_only_resembles_it():
+    """Ten positives have features 0 and 1. Forty of 20,000 negatives have 0 and 2: chance would miss them."""
+    records, rng = 20_000, np.random.default_rng(0)
+    columns = rng.integers(3, 400, (records, 2))
+    columns[:10], columns[10:50] = (0, 1), (0, 2)
+    vectors = from_rows(columns.tolist(), 400) * np.float32(0.7)
+    positives = (np.array([0, 10], np.uint64), np.arange(10, dtype=np.uint32))
+    problem = (
+        _unsigned(vectors),
+        _unsigned(vectors.T.tocsr()),
+        (*positives, None),
+        np.full(records, 2, np.float32),
+        0,
+    )
+    weights, [bias] = _solve(np.array([0]), problem)
+    margins = (vectors @ weights.T).toarray().ravel() + bias
+    reference = LinearSVC(C=2).fit(vectors, np.arange(records) < 10).decision_function(vectors)
+    assert margins[:10].min() > 0.7 and margins[10:].max() < -0.7
+    assert np.abs(margins - reference)[:50].max() < 0.1
 
 
 def test_linear_is_the_same_on_threads_and_through_a_shard_mapper(toy_task):
@@ -70,7 +92,7 @@ def test_linear_fits_in_parts_within_its_budgets(toy_task):
 @pytest.mark.parametrize("width", [5, 200_000])
 def test_postings_round_trip_and_multiply(width):
     matrix = random_array((7, width), density=4 / width, rng=0, format="csr", dtype=np.float32)
-    stored = Postings.from_arrays(Postings.of(matrix).arrays("m"), "m")
+    stored = QuantisedMatrix.from_arrays(QuantisedMatrix.of(matrix).arrays("m"), "m")
     vectors = csr_array(np.arange(14, dtype=np.float32).reshape(2, 7) / 14)
     for product in (stored.gathered(vectors), stored.product(vectors)):
         assert np.allclose(product.toarray(), (vectors @ matrix).toarray(), atol=0.02)
@@ -81,7 +103,7 @@ def test_four_bit_vectors_round_trip():
     assert np.array_equal(unpacked(packed(steps)), steps)
 
 
-def test_old_and_untypical_records_count_less():
+def test_old_and_out_of_domain_records_count_less():
     weights = record_weights(np.array([2020, 2020, 1978, 0]), np.array([True, False, False, False]), 2022)
     assert weights.tolist() == [1, 0.5, 0.25, 0.5]
 

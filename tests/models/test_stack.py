@@ -5,12 +5,12 @@ import pytest
 from meshtag import Citation, Indexer
 from meshtag.citation import AssignedHeading
 from meshtag.errors import UsageError
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.linear import Linear
 from meshtag.models.neighbours import Neighbours
-from meshtag.models.prepared import Prepared
 from meshtag.models.stack import StackOptions
-from meshtag.models.stack.folds import folds
-from meshtag.models.stack.priors import Priors
+from meshtag.models.stack.priors import LabelPriors
+from meshtag.models.stack.training.folds import folds
 from meshtag.training import train
 from tests import toy
 
@@ -31,17 +31,19 @@ def test_it_gives_headings_stars_qualifiers_and_types(toy_stack):
     assert headings.publication_types == ["Review"]
 
 
-def test_folds_keep_what_is_heard_from_what_is_taught(toy_task):
+def test_folds_keep_held_out_records_from_the_members(toy_task):
     corpus = toy.citations(200)
     corpus += [msgspec.structs.replace(citation, source="niche") for citation in toy.citations(20, seed=3)]
-    prepared = Prepared.of(type(toy_task)(corpus, toy_task.valid, toy.VOCABULARY, toy_task.workspace))
-    parts = folds(prepared, StackOptions())
-    assert sum(len(fold.heard) for fold in parts) == 220
-    assert not any((fold.heard.chosen & fold.taught.chosen).any() for fold in parts)
-    niche = [[sum(c.source == "niche" for c in side) for side in (fold.taught, fold.heard)] for fold in parts]
+    tokenized = TokenizedCorpus.of(type(toy_task)(corpus, toy_task.valid, toy.VOCABULARY, toy_task.workspace))
+    parts = folds(tokenized, StackOptions())
+    assert sum(len(fold.held_out) for fold in parts) == 220
+    assert not any((fold.held_out.chosen & fold.training.chosen).any() for fold in parts)
+    niche = [
+        [sum(c.source == "niche" for c in side) for side in (fold.training, fold.held_out)] for fold in parts
+    ]
     assert sorted(niche) == [[0, 20], [20, 0], [20, 0]]
-    [only] = folds(prepared, StackOptions(reranker_records=8))
-    assert (len(only.taught), len(only.heard)) == (212, 8)
+    [only] = folds(tokenized, StackOptions(reranker_records=8))
+    assert (len(only.training), len(only.held_out)) == (212, 8)
 
 
 def test_a_drug_seen_only_in_people_does_not_imply_humans(toy_task):
@@ -49,8 +51,8 @@ def test_a_drug_seen_only_in_people_does_not_imply_humans(toy_task):
         return [Citation(title="A study", headings=tuple(AssignedHeading(toy.UI[n]) for n in names))] * 60
 
     corpus = indexed("Metformin", "Child", "Humans") + indexed("Mice", "Animals") + indexed("Animals", "Male")
-    prepared = Prepared.of(type(toy_task)(corpus, toy_task.valid, toy.VOCABULARY, toy_task.workspace))
-    pairs = zip(*Priors.of(prepared, toy.VOCABULARY).implications.steps.nonzero(), strict=True)
+    tokenized = TokenizedCorpus.of(type(toy_task)(corpus, toy_task.valid, toy.VOCABULARY, toy_task.workspace))
+    pairs = zip(*LabelPriors.of(tokenized, toy.VOCABULARY).implications.steps.nonzero(), strict=True)
     found = {(toy.VOCABULARY.names[heading], toy.VOCABULARY.names[tag]) for heading, tag in pairs}
     assert {("Mice", "Animals"), ("Child", "Humans")} <= found
     assert "Metformin" not in {heading for heading, _ in found}

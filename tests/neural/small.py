@@ -1,8 +1,8 @@
 """Networks small enough to train in a second."""
 
 from meshtag.models.base import Task
-from meshtag.models.methods import method_class
 from meshtag.models.options import parse_options
+from meshtag.models.registry import method_class
 from meshtag.neural.corpus import Corpus
 from tests import toy
 

@@ -9,7 +9,7 @@ from scipy.sparse import vstack
 from meshtag.citation import AssignedHeading, Citation
 from meshtag.corpus.labelled import label_matrix
 from meshtag.errors import MeshtagError, UsageError
-from meshtag.models.methods import method_class
+from meshtag.models.registry import method_class
 from meshtag.models.storage import StoredModel
 from meshtag.neural.objective import frequency_weights
 from meshtag.neural.records import stream

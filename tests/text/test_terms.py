@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from meshtag.errors import UsageError
 from meshtag.text.terms import TermIndex, entries, spellings
 from meshtag.text.tokens import Tokens
 
@@ -25,9 +26,7 @@ def found(text):
     mentions = INDEX.find(Tokens.of_records([""], [text]))
     return {
         (TERMS[descriptor], "loose" if loose else "covered" if covered else "exact")
-        for descriptor, loose, covered in zip(
-            mentions.descriptor, mentions.loose, mentions.covered, strict=True
-        )
+        for descriptor, loose, covered in zip(mentions.label, mentions.loose, mentions.covered, strict=True)
     }
 
 
@@ -57,3 +56,10 @@ def found(text):
 )
 def test_terms_are_found_as_authors_write_them(text, expected):
     assert found(text) == expected
+
+
+def test_a_label_past_the_bits_of_an_entry_is_refused_and_fits_in_more():
+    with pytest.raises(UsageError, match="131,072 labels"):
+        entries([("lecanemab", 1 << 17)])
+    index = TermIndex(np.unique(entries([("lecanemab", 323_303)], 19)[0]), 19)
+    assert index.find(Tokens.of_records(["", "Lecanemab"], ["", ""])).label.tolist() == [323_303]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from meshtag.arrays import row_of_entries
-from meshtag.models import threshold as thresholds
+from meshtag.models.common import threshold as thresholds
 
 Floats = NDArray[np.float64]
 

@@ -30,8 +30,8 @@ from meshtag.files import atomic_file, writing
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.mesh import Vocabulary, load_vocabulary
 from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
-from meshtag.models.methods import method_class
 from meshtag.models.options import parse_options
+from meshtag.models.registry import method_class
 from meshtag.models.storage import StoredModel
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch

@@ -10,8 +10,8 @@ import msgspec
 
 from meshtag.errors import InputError, UsageError, unknown
 from meshtag.experiments.figures import check_metric
-from meshtag.models.methods import METHODS
 from meshtag.models.options import Count, Whole
+from meshtag.models.registry import METHODS
 
 BUNDLED = Path(__file__).parent / "recipes"
 _RUN_NAME = re.compile(r"[a-z0-9][a-z0-9._-]*")  # it names a folder

@@ -17,15 +17,13 @@ from meshtag.errors import ModelError, UsageError, unknown
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.indexer.years import apply_year
 from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
-from meshtag.models.base import RANKING_DEPTH
-from meshtag.models.stack import Stack
+from meshtag.models.base import DEFAULT_PROFILE, RANKING_DEPTH
 from meshtag.models.storage import StoredModel
-from meshtag.models.witness import testimony
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
 from meshtag.threads import map_in_order
 
-PROFILES = ("default", "accurate")
+PROFILES = (DEFAULT_PROFILE, "accurate")
 _BATCH = 192
 
 
@@ -56,12 +54,11 @@ class Indexer:
         mesh: Path | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        model = stored.model
+        if profile not in stored.model.profiles:
+            profile = DEFAULT_PROFILE
+        model = stored.model.in_profile(profile)
         self.stored = stored
-        self.threshold = stored.manifest.threshold
-        if isinstance(model, Stack) and profile != "default":
-            model = model.in_profile(profile)
-            self.threshold = model.threshold
+        self.threshold = self._own_threshold = stored.manifest.threshold_in(profile)
         self.vocabulary = (
             load_vocabulary(mesh, base=stored.vocabulary, progress=progress) if mesh else stored.vocabulary
         )
@@ -85,7 +82,7 @@ class Indexer:
             raise unknown("profile", profile, PROFILES)
         folder = BUNDLED_MODEL if model is None else Path(model)
         stored = StoredModel.load(folder)
-        if profile != "default" and not (isinstance(stored.model, Stack) and profile in stored.model.judges):
+        if profile not in stored.model.profiles:
             raise ModelError(folder, f"has no {profile} profile; train a stack with --set accurate=encoder")
         return cls(stored, profile, None if mesh is None else Path(mesh), progress)
 
@@ -130,26 +127,29 @@ class Indexer:
         return (pair for batch in batches for pair in batch)
 
     def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
-        said = testimony(self._model, Batch(citations), max(RANKING_DEPTH, request.limit or 0))
-        chosen = self._choose(said.scores, request)
+        model, batch = self._model, Batch(citations)
+        prediction = model.predict(batch, max(RANKING_DEPTH, request.limit or 0))
+        chosen = self._choose(prediction.scores, request)
         rows, numbers = row_of_entries(chosen), chosen.indices.tolist()
-        details = said.details(rows, chosen.indices)
+        annotations = model.annotate(prediction, rows, chosen.indices, self._own_threshold)
+        explain = partial(model.explain, batch, prediction)
+        types = prediction.publication_types or [[]] * len(citations)
         headings = list(
             map(
                 Heading,
                 map(self._numbered.uis.__getitem__, numbers),
                 map(self._numbered.names.__getitem__, numbers),
                 chosen.data.astype(np.float64).round(4).clip(min=0.0001).tolist(),
-                details.major,
-                details.qualifiers,
-                map(said.explain, rows.tolist(), numbers) if request.explain else [None] * len(numbers),
+                annotations.major,
+                annotations.qualifiers,
+                map(explain, rows.tolist(), numbers) if request.explain else [None] * len(numbers),
             )
         )
         year = self.vocabulary.year
         return [
             (
                 citations[row],
-                Headings(headings[start:end], publication_types=said.publication_types(row), mesh_year=year),
+                Headings(headings[start:end], publication_types=types[row], mesh_year=year),
             )
             for row, (start, end) in enumerate(pairwise(chosen.indptr.tolist()))
         ]

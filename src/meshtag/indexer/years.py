@@ -1,13 +1,10 @@
 """Applying another year's MeSH to a trained model."""
 
-from typing import cast
-
 import numpy as np
 
 from meshtag.arrays import Array
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import Model
-from meshtag.models.witness import Witness
 
 
 def apply_year(model: Model, trained: Vocabulary, wanted: Vocabulary) -> tuple[Model, Vocabulary, Array]:
@@ -21,4 +18,4 @@ def apply_year(model: Model, trained: Vocabulary, wanted: Vocabulary) -> tuple[M
     added = [new for new in wanted if new.ui not in trained.numbers]
     both = Vocabulary.of(kept + added, wanted.year, wanted.extras)
     current = np.array([ui in wanted.numbers for ui in both.uis]) & both.is_subject
-    return cast(Model, model.with_vocabulary(both)) if isinstance(model, Witness) else model, both, current
+    return model.with_vocabulary(both), both, current

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from meshtag.arrays import Array, from_columns, top_columns
 from meshtag.corpus.statistics import Statistics
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import RANKING_DEPTH, Task
+from meshtag.models.base import RANKING_DEPTH, ScoringModel, Task
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.text import Batch
 
@@ -20,7 +20,7 @@ class FrequencyOptions:
     pass
 
 
-class Frequency:
+class Frequency(ScoringModel):
     """A heading's score is the share of training records that have it."""
 
     Options: ClassVar[type[Any]] = FrequencyOptions

@@ -13,13 +13,15 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from meshtag.arrays import top_entries
+from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import RANKING_DEPTH, Task
+from meshtag.models.base import Capability, Model, Task
+from meshtag.models.common.candidates import Candidates, Features
+from meshtag.models.common.knn_labels import KnnLabels, KnnPrediction
+from meshtag.models.common.quantised_matrix import QuantisedMatrix
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.options import Count
-from meshtag.models.postings import Postings
 from meshtag.models.storage import load_arrays, save_arrays
-from meshtag.models.voters import Voters
-from meshtag.models.witness import Testimony
 from meshtag.text import Batch
 from meshtag.text.features import Counts, FeatureSpace
 
@@ -34,19 +36,19 @@ class NeighboursOptions:
 
 
 @dataclass(frozen=True)
-class Neighbours:
+class Neighbours(Model):
     Options: ClassVar = NeighboursOptions
+    capabilities: ClassVar = Capability.EXPLAIN | Capability.NEW_VOCABULARY
 
     options: NeighboursOptions
     space: FeatureSpace
-    index: Postings  # features by records
-    voters: Voters
+    index: QuantisedMatrix  # features by records
+    labels: KnnLabels
 
     @classmethod
     def train(cls, task: Task, options: NeighboursOptions) -> Self:
-        from meshtag.models.prepared import Prepared
 
-        corpus = Prepared.of(task).heaviest(options.records)
+        corpus = TokenizedCorpus.of(task).heaviest(options.records)
         space = corpus.frequencies().space(1_000_000, min_stem=2, min_pair=5)
         vectors = []
         with task.progress.task("Indexing neighbours", len(corpus)) as advance:
@@ -56,7 +58,10 @@ class Neighbours:
         index = top_entries(vstack(vectors, format="csr").T.tocsr(), options.feature_records)
         used = np.flatnonzero(np.diff(index.indptr))
         return cls(
-            options, space.only(used), Postings.of(index[used] if len(used) else index), Voters.of(corpus)
+            options,
+            space.only(used),
+            QuantisedMatrix.of(index[used] if len(used) else index),
+            KnnLabels.of(corpus),
         )
 
     def nearest(self, batch: Batch) -> csr_array:
@@ -64,22 +69,25 @@ class Neighbours:
         queries = top_entries(self.space.vectors(batch.counts), self.options.query_features)
         return top_entries(self.index.product(queries), self.options.voters)
 
-    def scores(self, batch: Batch) -> csr_array:
-        return self.testify(batch, RANKING_DEPTH).scores
+    def predict(self, batch: Batch, depth: int) -> KnnPrediction:
+        return self.labels.vote(self.nearest(batch), depth)
 
-    def testify(self, batch: Batch, depth: int) -> Testimony:
-        return self.voters.testify(self.nearest(batch), depth)
+    def features(self, batch: Batch, prediction: KnnPrediction, candidates: Candidates) -> Features:
+        return self.labels.features(prediction, candidates)
+
+    def explain(self, batch: Batch, prediction: KnnPrediction, row: int, label: int) -> Evidence:
+        return self.labels.explain(prediction, row, label)
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
-        return replace(self, voters=self.voters.widened(len(vocabulary)))
+        return replace(self, labels=self.labels.widened(len(vocabulary)))
 
     def save(self, folder: Path) -> None:
         save_arrays(
-            folder, "neighbours", self.space.arrays() | self.index.arrays("index") | self.voters.arrays()
+            folder, "neighbours", self.space.arrays() | self.index.arrays("index") | self.labels.arrays()
         )
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: NeighboursOptions) -> Self:
         arrays = load_arrays(folder, "neighbours")
-        space, index = FeatureSpace.from_arrays(arrays), Postings.from_arrays(arrays, "index")
-        return cls(options, space, index, Voters.from_arrays(arrays, len(vocabulary)))
+        space, index = FeatureSpace.from_arrays(arrays), QuantisedMatrix.from_arrays(arrays, "index")
+        return cls(options, space, index, KnnLabels.from_arrays(arrays, len(vocabulary)))

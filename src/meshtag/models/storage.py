@@ -16,11 +16,12 @@ from meshtag.errors import ModelError, UsageError
 from meshtag.files import atomic_folder
 from meshtag.mesh import Vocabulary
 from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
-from meshtag.models.base import Model
-from meshtag.models.methods import method_class
+from meshtag.models import version_1
+from meshtag.models.base import DEFAULT_PROFILE, Model
 from meshtag.models.options import Fraction, parse_options
+from meshtag.models.registry import method_class
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "model.json"
 
 
@@ -30,7 +31,7 @@ def save_arrays(folder: Path, name: str, arrays: Mapping[str, Array]) -> None:
 
 
 def load_arrays(folder: Path, name: str) -> dict[str, Array]:
-    return load_file(folder / f"{name}.safetensors")
+    return version_1.array_names(load_file(folder / f"{name}.safetensors"))
 
 
 class TrainedOn(msgspec.Struct):
@@ -47,13 +48,17 @@ class Manifest(msgspec.Struct, kw_only=True):
     method: str
     options: dict[str, Any]
     mesh_year: int | None
-    threshold: Fraction
+    threshold: Fraction  # of descriptors, in the default profile
+    profile_thresholds: dict[str, Fraction] = {}  # the same in any other
     trained_on: TrainedOn
     validation: dict[str, float]
     checksums: dict[str, int] = {}  # the CRC-32 of every other file
 
+    def threshold_in(self, profile: str) -> float:
+        return self.threshold if profile == DEFAULT_PROFILE else self.profile_thresholds[profile]
 
-class _Version(msgspec.Struct):
+
+class _ManifestVersion(msgspec.Struct):
     format_version: int
 
 
@@ -72,7 +77,9 @@ class StoredModel:
             self.vocabulary.save(folder / VOCABULARY_FILE)
             save_arrays(folder, "counts", {"counts": self.counts.astype(np.int32)})
             checksums = {name: _checksum(folder / name) for name in _files(folder)}
-            manifest = msgspec.json.encode(msgspec.structs.replace(self.manifest, checksums=checksums))
+            manifest = msgspec.json.encode(
+                msgspec.structs.replace(self.manifest, format_version=FORMAT_VERSION, checksums=checksums)
+            )
             (folder / MANIFEST_FILE).write_bytes(msgspec.json.format(manifest) + b"\n")
 
     @classmethod
@@ -81,6 +88,8 @@ class StoredModel:
         _verify(folder, manifest.checksums)
         vocabulary = Vocabulary.load(folder / VOCABULARY_FILE)
         try:
+            if manifest.format_version == 1:
+                manifest.profile_thresholds = version_1.profile_thresholds(folder)
             method = method_class(manifest.method)
             model = method.load(folder, vocabulary, parse_options(method.Options, manifest.options))
             return cls(model, vocabulary, manifest, load_arrays(folder, "counts")["counts"])
@@ -96,7 +105,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(folder, "not a model folder" if folder.exists() else "no such model folder")
     try:
         content = path.read_bytes()
-        version = msgspec.json.decode(content, type=_Version).format_version
+        version = msgspec.json.decode(content, type=_ManifestVersion).format_version
         if version > FORMAT_VERSION:
             raise ModelError(
                 path,

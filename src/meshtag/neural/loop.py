@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""Training a paper's network: epochs, validation, early stopping and checkpoints."""
 
 import math
 import time
@@ -10,6 +10,7 @@ import torch
 
 from meshtag.arrays import Array
 from meshtag.errors import MeshtagError
+from meshtag.models.common.descent import Schedule, descend, linear_decay
 from meshtag.neural.checkpoint import State
 from meshtag.neural.objective import Objective
 from meshtag.neural.options import NetworkOptions
@@ -22,10 +23,10 @@ CHECKPOINT_SECONDS = 600.0  # within an epoch; there is also one after each
 WARM_UP = 0.03  # the share of all steps over which the linear schedule rises
 
 
-def rate_factor(options: NetworkOptions, step: int, steps: int) -> float:
+def schedule(options: NetworkOptions, steps: int) -> Schedule:
     if options.schedule == "constant":
-        return 1.0
-    return min((step + 1) / (WARM_UP * steps), 1.0) * (1 - step / steps)
+        return lambda step: options.learning_rate
+    return linear_decay(options.learning_rate, steps, WARM_UP * steps)
 
 
 class Trainer:
@@ -91,11 +92,13 @@ class Trainer:
         batches = zip(self._stream(records, [rows for rows, _ in shares]), shares, strict=True)
         self.objective.train()
         saved = time.monotonic()
-        for examples, (_, factor) in self.progress.track(batches, f"epoch {position.epoch + 1}", len(shares)):
-            step = position.epoch * len(plan) + position.step
-            seeds = np.random.SeedSequence([options.seed, step, self.process.rank])
+        first = position.epoch * len(plan)
+
+        def update(batch: tuple[Examples, tuple[Array, float]], rate: float) -> None:
+            nonlocal saved
+            examples, (_, factor) = batch
+            seeds = np.random.SeedSequence([options.seed, first + position.step, self.process.rank])
             torch.manual_seed(int(seeds.generate_state(1)[0]))
-            rate = options.learning_rate * rate_factor(options, step, options.epochs * len(plan))
             state.optimiser.param_groups[0]["lr"] = rate
             self.backward(examples, factor)
             state.scaler.step(state.optimiser)
@@ -104,6 +107,12 @@ class Trainer:
             if self.process.leads and time.monotonic() - saved >= CHECKPOINT_SECONDS:
                 state.save(path)
                 saved = time.monotonic()
+
+        rates, steps = (
+            schedule(options, options.epochs * len(plan)),
+            range(first + position.step, first + len(plan)),
+        )
+        descend(update, batches, rates, self.progress, f"epoch {position.epoch + 1}", steps)
 
     @torch.no_grad()
     def _validate(self, records: Records) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, batched, from_columns
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import RANKING_DEPTH, Task
+from meshtag.models.base import RANKING_DEPTH, ScoringModel, Task
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.neural.corpus import Corpus
 from meshtag.neural.lexicon import Lexicon, Text
@@ -27,10 +27,8 @@ SCORING_BATCH = 32
 MAX_WORKERS = 4
 
 
-class NetworkModel:
+class NetworkModel(ScoringModel):
     """A method subclasses this and gives its `build` and `objective`."""
-
-    Options: ClassVar[type[Any]]
 
     def __init__(self, network: Network, lexicon: Lexicon, tables: Mapping[str, Array], width: int) -> None:
         self.network = network.eval()

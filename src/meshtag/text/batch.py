@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from meshtag.citation import Citation
+from meshtag.arrays import Array
+from meshtag.citation import Citation, Match
 from meshtag.text.features import Counts
 from meshtag.text.tokens import Tokens
 
@@ -31,6 +32,15 @@ class Batch:
         if self._counts is None:
             self._counts = Counts.of(self.tokens)
         return self._counts
+
+    def matches(self, starts: Array, ends: Array) -> tuple[Match, ...]:
+        """Spans of tokens, first to last, as places in the text. One that lies within another is left out."""
+        matches: list[Match] = []
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            match = Match(*self.quote(start, end))
+            if not matches or match.field != matches[-1].field or match.end > matches[-1].end:
+                matches.append(match)
+        return tuple(matches)
 
     def quote(self, start: int, end: int) -> tuple[str, int, int, str]:
         """The field, offsets and text of the tokens from `start` up to `end`."""

@@ -20,7 +20,7 @@ _TOKENIZER = "tokenizer.json"
 
 
 @dataclass(frozen=True)
-class Source:
+class EncoderSource:
     """An encoder's ONNX file, in a Hugging Face repository or a folder that has `tokenizer.json` too."""
 
     name: str
@@ -29,7 +29,7 @@ class Source:
     checksum: str | None = None  # SHA-256 of the ONNX file followed by the tokenizer's
 
 
-MINILM = Source(
+MINILM = EncoderSource(
     "Xenova/all-MiniLM-L6-v2",
     "onnx/model_quantized.onnx",
     "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -37,7 +37,7 @@ MINILM = Source(
 )
 
 
-def _fetch(source: Source, file: str) -> Path:
+def _fetch(source: EncoderSource, file: str) -> Path:
     """A file of the encoder. The network is used only if no earlier call has fetched it."""
     if Path(source.name).is_dir():
         return Path(source.name, file)
@@ -74,7 +74,7 @@ def _cached(keys: Sequence[bytes]) -> dict[bytes, bytes]:
 class Encoder:
     """Gives each text the normalised mean of its token vectors. `source` is pinned to what was loaded."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EncoderSource) -> None:
         with needs_extra("accurate"):
             import onnxruntime
             from tokenizers import Tokenizer
@@ -90,7 +90,7 @@ class Encoder:
             )
         # The client keeps a repository's files in a folder named after their commit.
         revision = None if Path(source.name).is_dir() else tokenizer.parent.name
-        self.source = Source(source.name, source.file, revision, checksum)
+        self.source = EncoderSource(source.name, source.file, revision, checksum)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         onnxruntime.disable_telemetry_events()

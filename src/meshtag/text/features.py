@@ -92,7 +92,7 @@ class FeatureSpace:
 
     def vectors(self, counts: Counts) -> csr_array:
         """TF-IDF vectors, records by features. An abstract's has a length near 1 and a lone word's far less,
-        or that word would bring in every heading that it has ever kept company with.
+        or that word would bring in every heading that it has ever occurred with.
         """
         columns, known = find_sorted(self.keys, counts.keys)
         columns, rows = columns[known].astype(np.int32), counts.rows[known]
@@ -100,6 +100,11 @@ class FeatureSpace:
         return unit_rows(
             csr_array((values, (rows, columns)), shape=(counts.records, max(len(self), 1))), _SLACK
         )
+
+    def known_words(self, vectors: csr_array) -> Array:
+        """How many of each vector's features are single words."""
+        is_word = self.keys[vectors.indices] & 1 == 0
+        return np.bincount(row_of_entries(vectors)[is_word], minlength=vectors.shape[0])
 
     def only(self, kept: Array) -> "FeatureSpace":
         return FeatureSpace(self.keys[kept], self.idf[kept])

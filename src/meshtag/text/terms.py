@@ -11,16 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from meshtag.arrays import Array, ranges
+from meshtag.errors import UsageError
 from meshtag.text.colours import mere_colours
 from meshtag.text.tokens import CAPITALS, STOP, Tokens
 
 LONGEST = 8  # tokens in a term
 _LOOSE_LONGEST = 6
 _STEP = np.uint64(0x9E3779B97F4A7C15)
-# An entry is 64 bits: the term's hash, a bit that is set for loose terms, and the descriptor's number.
-_DESCRIPTOR = np.uint64((1 << 17) - 1)
-_LOOSE = np.uint64(1 << 17)
-_HASH = ~(_DESCRIPTOR | _LOOSE)
+# An entry is 64 bits: the term's hash, a bit that is set for loose terms, and this many for its label.
+LABEL_BITS = 17
 _SIEVE_SHIFT = np.uint64(42)
 _ASIDE = re.compile(r" \([^()]*\)$| as Topic$")
 
@@ -39,35 +38,45 @@ def _mixed(hashes: Array) -> Array:
     return mixed
 
 
-def _phrases(tokens: Tokens) -> Iterator[tuple[Array, Array, int, np.uint64]]:
-    """For each kind and length: the hash of the phrase that starts at each of some places."""
+def _keys(hashes: Array, loose: bool, label_bits: int) -> Array:
+    """Entries without their labels."""
+    keys: Array = (hashes >> np.uint64(label_bits + 1) << np.uint64(1) | np.uint64(loose)) << np.uint64(
+        label_bits
+    )
+    return keys
+
+
+def _phrases(tokens: Tokens) -> Iterator[tuple[Array, Array, int, bool]]:
+    """For each length, exact and then loose: the hash of the phrase that starts at each of some places."""
     everywhere = np.arange(len(tokens.table))
     words = _mixed(tokens.word)
     # A lone word in capitals (CAT, AIDS) is another term than the word in small letters.
-    yield np.where(tokens.flags & CAPITALS, ~words, words), everywhere, 1, np.uint64(0)
+    yield np.where(tokens.flags & CAPITALS, ~words, words), everywhere, 1, False
     hashes = words
     for length in range(2, LONGEST + 1):
         hashes = hashes[:-1] * _STEP + words[length - 1 :]
-        yield hashes, everywhere, length, np.uint64(0)
+        yield hashes, everywhere, length, False
     hashes = stems = _mixed(tokens.stem[tokens.content]) * _STEP
     for length in range(1, _LOOSE_LONGEST + 1):
-        yield hashes, tokens.content, length, _LOOSE
+        yield hashes, tokens.content, length, True
         hashes = hashes[:-1] + stems[length:]
 
 
-def entries(terms: Iterable[tuple[str, int]]) -> tuple[Array, Array]:
-    """The entries for (term, descriptor) pairs, and the pair that each came from."""
+def entries(terms: Iterable[tuple[str, int]], label_bits: int = LABEL_BITS) -> tuple[Array, Array]:
+    """The entries for (term, label) pairs, and the pair that each came from."""
     listed = list(terms)
     tokens = Tokens.of_terms(term for term, _ in listed)
-    descriptors = np.array([descriptor for _, descriptor in listed], np.uint64)
+    labels = np.array([label for _, label in listed], np.uint64)
+    if labels.max(initial=0) >> np.uint64(label_bits):
+        raise UsageError(f"terms can be matched for {1 << label_bits:,} labels, and the vocabulary has more")
     # Without its stop words "Vitamin A" would be any vitamin, so a term that ends in one has no loose form.
     last_flags = np.append(tokens.flags, 0)[tokens.bounds[1::2] - 1]
     strict = last_flags & (STOP | CAPITALS) == STOP
     found, origins = [], []
-    for hashes, places, length, kind in _phrases(tokens):
+    for hashes, places, length, loose in _phrases(tokens):
         bounds = np.searchsorted(places, tokens.bounds[::2])
-        whole = np.flatnonzero((np.diff(bounds) == length) & ~(strict & (bool(kind) or length == 1)))
-        found.append(hashes[bounds[whole]] & _HASH | kind | descriptors[whole])
+        whole = np.flatnonzero((np.diff(bounds) == length) & ~(strict & (loose or length == 1)))
+        found.append(_keys(hashes[bounds[whole]], loose, label_bits) | labels[whole])
         origins.append(whole)
     return np.concatenate(found), np.concatenate(origins)
 
@@ -77,7 +86,7 @@ class Mentions:
     """Places where a term stands; `start` and `end` count the tokens of the whole batch."""
 
     row: Array
-    descriptor: Array
+    label: Array
     entry: Array
     start: Array
     end: Array
@@ -85,36 +94,38 @@ class Mentions:
     covered: Array  # whether a longer exact term holds these words
 
     def groups(self) -> Array:
-        """The first mention of each descriptor in each record."""
-        return np.flatnonzero(np.diff(self.row, prepend=-1) | np.diff(self.descriptor, prepend=-1))
+        """The first mention of each label in each record."""
+        return np.flatnonzero(np.diff(self.row, prepend=-1) | np.diff(self.label, prepend=-1))
 
 
 class TermIndex:
     """Sorted, distinct entries, and the search for them."""
 
-    def __init__(self, entries: Array) -> None:
-        self.entries = entries
-        self.descriptors = (entries & _DESCRIPTOR).astype(np.int32)
-        self._hashes = entries & ~_DESCRIPTOR
+    def __init__(self, entries: Array, label_bits: int = LABEL_BITS) -> None:
+        self.entries, self.label_bits = entries, label_bits
+        self.labels = (entries & np.uint64((1 << label_bits) - 1)).astype(np.int32)
+        self._hashes = entries >> np.uint64(label_bits) << np.uint64(label_bits)
         self._sieve = np.zeros(1 << (64 - int(_SIEVE_SHIFT)), bool)  # spares most phrases the binary search
         self._sieve[entries >> _SIEVE_SHIFT] = True
 
     def find(self, tokens: Tokens) -> Mentions:
-        """All mentions, by record and descriptor, first to last. Loose ones count where no exact one does."""
+        """All mentions, by record and label, first to last. Loose ones count where no exact one does."""
         phrases = []
-        for hashes, places, length, kind in _phrases(tokens):
+        for hashes, places, length, is_loose in _phrases(tokens):
             at = np.flatnonzero(self._sieve.take((hashes >> _SIEVE_SHIFT).view(np.int64)))
-            phrases.append((hashes[at] & _HASH | kind, places[at], places[at + length - 1] + 1))
+            phrases.append(
+                (_keys(hashes[at], is_loose, self.label_bits), places[at], places[at + length - 1] + 1)
+            )
         sought, start, end = map(np.concatenate, zip(*phrases, strict=True))
         order = np.flatnonzero(~mere_colours(tokens, start, end))
         order = order[np.argsort(sought[order])]  # a binary search for sorted values stays in the cache
         first = np.searchsorted(self._hashes, sought[order])
         count = np.searchsorted(self._hashes, sought[order], "right") - first
         entry, phrase = ranges(first, count), np.repeat(order, count)
-        start, end, loose = start[phrase], end[phrase], sought[phrase] & _LOOSE != 0
+        start, end, loose = start[phrase], end[phrase], sought[phrase] & np.uint64(1 << self.label_bits) != 0
         covered = _covered(start, end, ~loose, len(tokens.table))
 
-        pair = tokens.row[start].astype(np.int64) << 17 | self.descriptors[entry]
+        pair = tokens.row[start].astype(np.int64) << self.label_bits | self.labels[entry]
         offset = np.minimum(start - tokens.bounds[2 * tokens.row[start]], (1 << 22) - 1)
         order = np.argsort(((pair << 1 | loose) << 22 | offset) << 6 | 63 - np.minimum(end - start, 63))
         pair, kind = pair[order], loose[order]
@@ -122,7 +133,7 @@ class TermIndex:
         kept = order[kind == kind[is_first][np.cumsum(is_first) - 1]]
         return Mentions(
             tokens.row[start[kept]],
-            self.descriptors[entry[kept]],
+            self.labels[entry[kept]],
             entry[kept],
             start[kept],
             end[kept],

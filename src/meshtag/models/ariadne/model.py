@@ -14,7 +14,7 @@ from meshtag.mesh import Vocabulary
 from meshtag.models.ariadne.cells import Cells, cosines, dots, quantise
 from meshtag.models.ariadne.space import CHUNK, Space, SpaceOptions
 from meshtag.models.ariadne.stages import stage
-from meshtag.models.base import RANKING_DEPTH, Task
+from meshtag.models.base import RANKING_DEPTH, ScoringModel, Task
 from meshtag.models.options import Count, Fraction, Positive
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.text import Batch
@@ -36,7 +36,7 @@ class AriadneOptions(SpaceOptions):
     probes: Count = 32  # cells searched for each document
 
 
-class Ariadne:
+class Ariadne(ScoringModel):
     Options: ClassVar[type[Any]] = AriadneOptions
 
     def __init__(self, space: Space, documents: dict[str, Array], options: AriadneOptions) -> None:

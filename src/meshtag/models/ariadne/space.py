@@ -61,7 +61,7 @@ def _damped(batch: Batch) -> Counts:
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class WordTable:
     """The words that have a vector, as the sorted hashes that `Tokens.word` holds."""
 
     keys: Array
@@ -85,9 +85,9 @@ class Lexicon:
 
 @dataclass(frozen=True)
 class Space:
-    """Vectors have length 1, or 0 for a descriptor that no training record has."""
+    """QuantisedVectors have length 1, or 0 for a descriptor that no training record has."""
 
-    lexicon: Lexicon
+    lexicon: WordTable
     word_vectors: Array
     word_weights: Array
     heading_vectors: Array
@@ -97,7 +97,7 @@ class Space:
         """Read the corpus twice, a chunk at a time. Each pass is checkpointed in the task's workspace."""
         name = "-".join(str(getattr(options, field.name)) for field in fields(SpaceOptions))
         counted = stage(task.workspace, f"words-{name}", lambda: _count(task, options))
-        lexicon = Lexicon(counted["words"])
+        lexicon = WordTable(counted["words"])
         _check_budget(len(lexicon) + len(task.vocabulary), options)
         arrays = stage(task.workspace, f"space-{name}", lambda: _project(task, lexicon, counted, options))
         return cls.of(arrays)
@@ -105,7 +105,7 @@ class Space:
     @classmethod
     def of(cls, arrays: Mapping[str, Array]) -> Self:
         return cls(
-            Lexicon(arrays["words"]),
+            WordTable(arrays["words"]),
             arrays["word_vectors"].astype(np.float32),
             arrays["word_weights"],
             arrays["heading_vectors"].astype(np.float32),
@@ -129,7 +129,7 @@ class Space:
 
 
 def _stored(
-    lexicon: Lexicon, word_vectors: Array, weights: Array, heading_vectors: Array
+    lexicon: WordTable, word_vectors: Array, weights: Array, heading_vectors: Array
 ) -> dict[str, Array]:
     return {
         "words": lexicon.keys,
@@ -180,7 +180,7 @@ def _chunks(task: Task, description: str) -> Iterator[tuple[Sequence[Citation], 
 
 
 def _project(
-    task: Task, lexicon: Lexicon, counted: Mapping[str, Array], options: SpaceOptions
+    task: Task, lexicon: WordTable, counted: Mapping[str, Array], options: SpaceOptions
 ) -> dict[str, Array]:
     rarity = counted["rarity"]
     shape = (len(rarity), options.dimensions)

@@ -1,4 +1,4 @@
-"""`dictionary`: MeSH terms found in the text, each trusted as far as it led to its heading in training."""
+"""`dictionary`: MeSH terms found in the text, each scored by its precision in training."""
 
 from meshtag.models.dictionary.model import Dictionary, DictionaryOptions
 

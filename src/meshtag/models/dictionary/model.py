@@ -9,13 +9,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, find_sorted, padded, top_entries
-from meshtag.citation import Evidence, Match
+from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import RANKING_DEPTH, Task
-from meshtag.models.dictionary.scattered import ScatteredTerms
-from meshtag.models.dictionary.usage import Usage
+from meshtag.models.base import Capability, Model, Prediction, Task
+from meshtag.models.common.candidates import Candidates, Features
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
+from meshtag.models.dictionary.scattered import ScatteredMentions, ScatteredTerms
+from meshtag.models.dictionary.statistics import TermStatistics
 from meshtag.models.storage import load_arrays, save_arrays
-from meshtag.models.witness import Candidates, Features, Testimony
 from meshtag.text import Batch
 from meshtag.text.terms import Mentions, TermIndex, entries, spellings
 from meshtag.text.tokens import CAPITALS, CONTINUED, EXPANDED, PLURAL, Tokens
@@ -44,81 +45,87 @@ def _entries(terms: list[tuple[str, int]]) -> tuple[Array, Array]:
     return distinct, np.isin(distinct, found[is_name[origins]])
 
 
+@dataclass(frozen=True, kw_only=True)
+class DictionaryPrediction(Prediction):
+    mentions: Mentions
+    scattered: ScatteredMentions
+
+
 @dataclass(frozen=True)
-class Dictionary:
+class Dictionary(Model):
     Options: ClassVar = DictionaryOptions
+    capabilities: ClassVar = Capability.EXPLAIN | Capability.NEW_VOCABULARY | Capability.TERM_MATCHING
 
     index: TermIndex
     is_name: Array  # for each entry
-    usage: Usage
+    statistics: TermStatistics
     scattered: ScatteredTerms
 
     @classmethod
     def train(cls, task: Task, options: DictionaryOptions) -> Self:
-        from meshtag.models.prepared import Prepared
 
-        corpus, vocabulary = Prepared.of(task), task.vocabulary
+        corpus, vocabulary = TokenizedCorpus.of(task), task.vocabulary
         terms = list(_terms(vocabulary))
         distinct, is_name = _entries(terms)
         index = TermIndex(distinct)
-        usage = Usage.count(index, corpus, task)
-        return cls(index, is_name, usage, ScatteredTerms.of(terms, corpus, len(vocabulary)))
+        statistics = TermStatistics.count(index, corpus, task)
+        return cls(index, is_name, statistics, ScatteredTerms.of(terms, corpus, len(vocabulary)))
 
-    def scores(self, batch: Batch) -> csr_array:
-        return self.testify(batch, RANKING_DEPTH).scores
-
-    def testify(self, batch: Batch, depth: int) -> Testimony:
+    def predict(self, batch: Batch, depth: int) -> DictionaryPrediction:
         tokens = batch.tokens
         mentions = self.index.find(tokens)
         in_title = tokens.in_title[mentions.start]
-        trust = self.usage.trust(mentions)
-        # Each mention is a further chance that the heading is right, a weaker one with each repetition.
+        precision = self.statistics.term_precision(mentions)
+        # Each mention is further evidence that the heading is right, weaker with each repetition.
         groups = mentions.groups()
-        odds = trust / (1 - trust) * np.where(in_title, 5, 0.5) * np.where(mentions.covered, 0.3, 1)
+        odds = precision / (1 - precision) * np.where(in_title, 5, 0.5) * np.where(mentions.covered, 0.3, 1)
         summed = np.add.reduceat(odds, groups).astype(np.float32)
-        places = (mentions.row[groups], mentions.descriptor[groups])
-        found = csr_array((summed / (1 + summed), places), (len(batch), self.usage.descriptors))
-        apart = self.scattered.find(tokens)
-        scores = top_entries(found.maximum(apart.complete * np.float32(0.02)), depth)
+        places = (mentions.row[groups], mentions.label[groups])
+        found = csr_array((summed / (1 + summed), places), (len(batch), self.statistics.descriptors))
+        scattered = self.scattered.find(tokens)
+        scores = top_entries(found.maximum(scattered.scores * np.float32(0.02)), depth)
+        return DictionaryPrediction(scores=scores, mentions=mentions, scattered=scattered)
 
-        def describe(candidates: Candidates) -> Features:
-            cells = candidates.cells(mentions.row, mentions.descriptor)
-            features = self._describe(tokens, mentions, candidates, cells) | apart.describe(candidates)
-            return features | self.usage.describe(mentions, candidates, cells)
+    def features(self, batch: Batch, prediction: DictionaryPrediction, candidates: Candidates) -> Features:
+        mentions = prediction.mentions
+        cells = candidates.cells(mentions.row, mentions.label)
+        return (
+            self._of_mentions(batch.tokens, mentions, candidates, cells)
+            | self.scattered.features(prediction.scattered, candidates)
+            | self.statistics.features(mentions, candidates, cells)
+        )
 
-        def explain(row: int, descriptor: int) -> Evidence:
-            own = np.flatnonzero((mentions.row == row) & (mentions.descriptor == descriptor))
-            spans = zip(mentions.start[own].tolist(), mentions.end[own].tolist(), strict=True)
-            matches: list[Match] = []
-            for match in (Match(*batch.quote(start, end)) for start, end in spans):
-                if not matches or match.field != matches[-1].field or match.end > matches[-1].end:
-                    matches.append(match)
-            return Evidence(matches=tuple(matches))
+    def explain(self, batch: Batch, prediction: DictionaryPrediction, row: int, label: int) -> Evidence:
+        mentions = prediction.mentions
+        own = np.flatnonzero((mentions.row == row) & (mentions.label == label))
+        return Evidence(matches=batch.matches(mentions.start[own], mentions.end[own]))
 
-        return Testimony(scores, describe, explain)
-
-    def _describe(self, tokens: Tokens, mentions: Mentions, candidates: Candidates, cells: Array) -> Features:
+    def _of_mentions(
+        self, tokens: Tokens, mentions: Mentions, candidates: Candidates, cells: Array
+    ) -> Features:
         start, end, free = mentions.start, mentions.end, ~mentions.covered
         in_title, flags = tokens.in_title[start], tokens.flags
         title_start, abstract_start, record_end = (tokens.bounds[2 * mentions.row + n] for n in range(3))
         place = np.where(in_title, 0, (start - abstract_start + 1) / (record_end - abstract_start))
         whole = (flags[start] | flags[end]) & CONTINUED == 0
         return {
-            "mentions": np.log1p(candidates.total(cells)),
-            "free_mentions": np.log1p(candidates.total(cells, free)),
-            "in_title": candidates.most(cells, in_title),
-            "free_in_title": candidates.most(cells, in_title & free),
-            "title_share": candidates.most(cells, in_title * (end - start) / (abstract_start - title_start)),
-            "earliest": candidates.most(cells, (1 - place) * ~in_title),
-            "latest": candidates.most(cells, place),
-            "loose": candidates.most(cells, mentions.loose),
-            "by_name": candidates.most(cells, self.is_name[mentions.entry]),
-            "words": np.log1p(candidates.most(cells, end - start)),
-            "whole_words": candidates.most(cells, whole),
-            "acronym": candidates.most(cells, flags[start] & CAPITALS != 0),
-            "plural": candidates.most(cells, flags[end - 1] & PLURAL != 0),
-            "abbreviated": candidates.most(cells, flags[start] & EXPANDED != 0),
-            "ends_phrase": candidates.most(cells, tokens.ends_phrase(end)),
+            "mentions": np.log1p(candidates.scatter_sum(cells)),
+            "free_mentions": np.log1p(candidates.scatter_sum(cells, free)),
+            "in_title": candidates.scatter_max(cells, in_title),
+            "free_in_title": candidates.scatter_max(cells, in_title & free),
+            "title_share": candidates.scatter_max(
+                cells, in_title * (end - start) / (abstract_start - title_start)
+            ),
+            "earliest": candidates.scatter_max(cells, (1 - place) * ~in_title),
+            "latest": candidates.scatter_max(cells, place),
+            "loose": candidates.scatter_max(cells, mentions.loose),
+            "by_name": candidates.scatter_max(cells, self.is_name[mentions.entry]),
+            "words": np.log1p(candidates.scatter_max(cells, end - start)),
+            "whole_words": candidates.scatter_max(cells, whole),
+            "acronym": candidates.scatter_max(cells, flags[start] & CAPITALS != 0),
+            "plural": candidates.scatter_max(cells, flags[end - 1] & PLURAL != 0),
+            "abbreviated": candidates.scatter_max(cells, flags[start] & EXPANDED != 0),
+            "ends_phrase": candidates.scatter_max(cells, tokens.ends_phrase(end)),
             "terms_in_record": np.log1p(np.bincount(mentions.row[mentions.groups()], minlength=len(tokens)))[
                 :, None
             ],
@@ -134,13 +141,13 @@ class Dictionary:
         return type(self)(
             TermIndex(distinct),
             is_name,
-            self.usage.renumbered(old, len(distinct), len(vocabulary)),
+            self.statistics.renumbered(old, len(distinct), len(vocabulary)),
             replace(self.scattered, names=padded(self.scattered.names, len(vocabulary), -1)),
         )
 
     def save(self, folder: Path) -> None:
         own = {"entries": self.index.entries, "is_name": np.packbits(self.is_name)}
-        save_arrays(folder, "dictionary", own | self.usage.arrays() | self.scattered.arrays())
+        save_arrays(folder, "dictionary", own | self.statistics.arrays() | self.scattered.arrays())
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: DictionaryOptions) -> Self:
@@ -148,5 +155,8 @@ class Dictionary:
         index = TermIndex(arrays["entries"])
         is_name = np.unpackbits(arrays["is_name"], count=len(index.entries)).astype(bool)
         return cls(
-            index, is_name, Usage.from_arrays(arrays, len(is_name)), ScatteredTerms.from_arrays(arrays)
+            index,
+            is_name,
+            TermStatistics.from_arrays(arrays, len(is_name)),
+            ScatteredTerms.from_arrays(arrays),
         )

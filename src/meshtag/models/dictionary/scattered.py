@@ -1,27 +1,32 @@
 """Terms whose words stand apart in the text, as "kidney" and "neoplasms" might."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, find_sorted, ranges
-from meshtag.models.witness import Candidates, Features
+from meshtag.models.common.candidates import Candidates, Features
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.text.tokens import Tokens
-
-if TYPE_CHECKING:
-    from meshtag.models.prepared import Prepared
 
 _WIDTH = 4  # the rarest stems of a term that count
 _IN_TEXT, _IN_TITLE = 1, 2
 
 
-class Apart(NamedTuple):
-    complete: csr_array  # above 0 where a record has all the stems of one of a descriptor's terms
-    describe: Callable[[Candidates], Features]
+@dataclass(frozen=True)
+class ScatteredMentions:
+    """The terms that have all their stems in a record. The last four arrays have an item for each."""
+
+    scores: csr_array  # records by descriptors
+    presence: Array  # records by stems: 0, _IN_TEXT or _IN_TITLE
+    rows: Array
+    labels: Array
+    fields: Array  # _IN_TITLE if the title has all the stems, else _IN_TEXT
+    rarity: Array
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class ScatteredTerms:
     names: Array  # each descriptor's name among the terms, or -1
 
     @classmethod
-    def of(cls, terms: list[tuple[str, int]], corpus: "Prepared", descriptors: int) -> Self:
+    def of(cls, terms: list[tuple[str, int]], corpus: TokenizedCorpus, descriptors: int) -> Self:
         tokens = Tokens.of_terms(term for term, _ in terms)
         owners = np.array([number for _, number in terms])
         is_name = np.diff(owners, prepend=-1) != 0
@@ -65,7 +70,7 @@ class ScatteredTerms:
         narrow = distinct.astype(np.min_scalar_type(distinct.max(initial=0)))
         return cls(stems, rarity, narrow[:, :_WIDTH].copy(), narrow[:, _WIDTH].copy(), names)
 
-    def find(self, tokens: Tokens) -> Apart:
+    def find(self, tokens: Tokens) -> ScatteredMentions:
         presence = _presence(self.stems, tokens)
         # Only the terms whose rarest stem is in the text are looked at.
         rows, stems = np.divmod(np.flatnonzero(presence.view(bool)), len(self.stems))
@@ -79,23 +84,22 @@ class ScatteredTerms:
         rarity = self.rarity[self._columns[:, terms]].sum(axis=0, dtype=np.float32) / 256
         complete = csr_array((rarity * met, (rows, self.owners[terms])), (len(tokens), len(self.names)))
         np.tanh(complete.data, out=complete.data)
+        return ScatteredMentions(complete, presence, rows, self.owners[terms], met, rarity)
 
-        def describe(candidates: Candidates) -> Features:
-            names = self.names[candidates.descriptors]
-            stems = self._columns.take(names, axis=1) * (names >= 0)
-            weights = self.rarity[stems].astype(np.float32)
-            seen, total = presence.take(candidates.rows * len(self.stems) + stems), weights.sum(axis=0) + 1
-            cells = candidates.cells(rows, self.owners[terms])
-            return {
-                "name_in_text": (weights * (seen > 0)).sum(axis=0) / total,
-                "name_in_title": (weights * (seen == _IN_TITLE)).sum(axis=0) / total,
-                "name_rarity": np.log(total),
-                "name_words": (stems > 0).sum(axis=0),
-                "scattered": candidates.most(cells, met),
-                "scattered_rarity": candidates.most(cells, rarity),
-            }
-
-        return Apart(complete, describe)
+    def features(self, found: ScatteredMentions, candidates: Candidates) -> Features:
+        names = self.names[candidates.labels]
+        stems = self._columns.take(names, axis=1) * (names >= 0)
+        weights = self.rarity[stems].astype(np.float32)
+        seen, total = found.presence.take(candidates.rows * len(self.stems) + stems), weights.sum(axis=0) + 1
+        cells = candidates.cells(found.rows, found.labels)
+        return {
+            "name_in_text": (weights * (seen > 0)).sum(axis=0) / total,
+            "name_in_title": (weights * (seen == _IN_TITLE)).sum(axis=0) / total,
+            "name_rarity": np.log(total),
+            "name_words": (stems > 0).sum(axis=0),
+            "scattered": candidates.scatter_max(cells, found.fields),
+            "scattered_rarity": candidates.scatter_max(cells, found.rarity),
+        }
 
     @cached_property
     def _columns(self) -> Array:

@@ -13,9 +13,10 @@ from sklearn.utils.extmath import randomized_svd
 from meshtag.arrays import Array
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import Task
-from meshtag.models.descriptions import definitions, names
-from meshtag.models.embedding.model import SHARPNESS, EmbeddingOptions
-from meshtag.models.prepared import Prepared
+from meshtag.models.common.descent import descend, linear_decay
+from meshtag.models.common.descriptions import definitions, names
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
+from meshtag.models.embedding.options import SHARPNESS, EmbeddingOptions
 from meshtag.text.features import Counts, DocumentFrequencies, FeatureSpace, unit_rows
 from meshtag.text.tokens import Tokens
 
@@ -30,7 +31,7 @@ _POPULARITY = 0.4  # a descriptor's bias is this times the logarithm of its coun
 
 def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Array, Array]:
     """The features, their vectors, and the descriptors' vectors and biases."""
-    corpus, vocabulary = Prepared.of(task).heaviest(options.records), task.vocabulary
+    corpus, vocabulary = TokenizedCorpus.of(task).heaviest(options.records), task.vocabulary
     defined = Counts.of(Tokens.of_records(names(vocabulary), definitions(vocabulary)))
     termed = Counts.of(Tokens.of_records(names(vocabulary), _entry_terms(vocabulary)))
     unlabelled = [Counts.of(tokens) for _, tokens in zip(range(32), corpus.unlabelled(), strict=False)]
@@ -57,13 +58,13 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
     sample = vstack([citations[:50_000], words, *map(space.vectors, unlabelled)], format="csr")
     table[: len(space)] = _latent_words(sample, options.dimensions, rng)
     torch.set_num_threads(1)
-    trainer = _Trainer(table, texts, descriptors, labels, popularity, rng)
-    # A text is met with a chance that follows its weight: once an epoch at half the greatest weight.
+    optimiser = _SampledSoftmax(table, texts, descriptors, labels, popularity, rng)
+    # A text is drawn with a probability that follows its weight: once an epoch at half the greatest weight.
     passes = [np.flatnonzero(rng.random(len(weights)) < weights) for _ in range(2 * options.epochs)]
     order = np.concatenate([rng.permutation(rows) for rows in passes])
     batches = np.array_split(order, max(min(len(order), _LEAST_STEPS), len(order) // _BATCH))
-    for step, rows in enumerate(task.progress.track(batches, "Embedding")):
-        trainer.step(rows, options.learning_rate * (1 - step / len(batches)))
+    schedule = linear_decay(options.learning_rate, len(batches))
+    descend(optimiser.update, batches, schedule, task.progress, "Embedding", range(len(batches)))
     biases = np.where(vocabulary.is_subject, _POPULARITY * np.log(popularity), -100)
     return space, table[: len(space)], descriptors @ table, biases
 
@@ -85,7 +86,7 @@ def _latent_words(texts: csr_array, dimensions: int, rng: np.random.Generator) -
     return start
 
 
-class _Trainer:
+class _SampledSoftmax:
     """Row-wise Adagrad on one table. Sparse products stay in scipy, where they are fastest."""
 
     def __init__(
@@ -106,10 +107,10 @@ class _Trainer:
         )
         self.squares = np.full(len(table), 1e-3, np.float32)
         # A batch is scored against its own headings and some at random. The offsets undo that choice.
-        chance = 1 - np.exp(-popularity / popularity.max() * _BATCH / 2 - _RANDOM_NEGATIVES / len(popularity))
-        self.offsets = (_POPULARITY * np.log(popularity) - np.log(chance)).astype(np.float32)
+        drawn = 1 - np.exp(-popularity / popularity.max() * _BATCH / 2 - _RANDOM_NEGATIVES / len(popularity))
+        self.offsets = (_POPULARITY * np.log(popularity) - np.log(drawn)).astype(np.float32)
 
-    def step(self, rows: Array, rate: float) -> None:
+    def update(self, rows: Array, rate: float) -> None:
         labels = self.labels[rows]
         chosen = np.zeros(labels.shape[1], bool)
         chosen[labels.indices] = chosen[self.rng.integers(len(chosen), size=_RANDOM_NEGATIVES)] = True

@@ -10,38 +10,32 @@ from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, from_columns, padded, sigmoid, top_columns
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import RANKING_DEPTH, Task
-from meshtag.models.descriptions import definitions
-from meshtag.models.options import Count, Even, Positive, Whole
+from meshtag.models.base import Capability, Model, Prediction, Task
+from meshtag.models.common.candidates import Candidates, Features
+from meshtag.models.common.descriptions import definitions
+from meshtag.models.common.quantised_vectors import QuantisedVectors, coarse_steps, packed, unpacked
+from meshtag.models.embedding.options import SHARPNESS, EmbeddingOptions
 from meshtag.models.storage import load_arrays, save_arrays
-from meshtag.models.vectors import Vectors, coarse_steps, packed, unpacked
-from meshtag.models.witness import Candidates, Features, Testimony
 from meshtag.text import Batch
 from meshtag.text.features import Counts, FeatureSpace
 from meshtag.text.tokens import Tokens
 
-SHARPNESS = 14.0  # a descriptor's logit is this times its cosine, plus its bias
+
+@dataclass(frozen=True, kw_only=True)
+class EmbeddingPrediction(Prediction):
+    texts: QuantisedVectors
+    tenth: Array  # each record's tenth best sum of cosine and bias
 
 
 @dataclass(frozen=True)
-class EmbeddingOptions:
-    dimensions: Even = 128
-    features: Count = 48_000
-    proposed: Count = 8000
-    epochs: Count = 3
-    learning_rate: Positive = 0.8
-    records: Count = 500_000
-    seed: Whole = 0
-
-
-@dataclass(frozen=True)
-class Embedding:
+class Embedding(Model):
     Options: ClassVar = EmbeddingOptions
+    capabilities: ClassVar = Capability.NEW_VOCABULARY | Capability.LABEL_VECTORS
 
     space: FeatureSpace
     words: Array  # int8, features by dimensions
     word_scales: Array
-    descriptors: Vectors
+    descriptors: QuantisedVectors
     biases: Array
     proposed: int  # only so many, the commonest, are compared with every text; any may be a candidate
 
@@ -55,42 +49,46 @@ class Embedding:
             space,
             steps,
             (scales / scales.max()).astype(np.float16),
-            Vectors.coarse(descriptors),
+            QuantisedVectors.coarse(descriptors),
             biases.astype(np.float16),
             options.proposed,
         )
 
-    def embed(self, counts: Counts) -> Vectors:
+    def embed(self, counts: Counts) -> QuantisedVectors:
         tfidf = self.space.vectors(counts)
         factors = tfidf.data * self.word_scales[tfidf.indices]
         picker = csr_array(
             (factors, np.arange(tfidf.nnz, dtype=np.int32), tfidf.indptr), (tfidf.shape[0], tfidf.nnz)
         )
-        return Vectors.of(picker @ self.words.take(tfidf.indices, axis=0).astype(np.float32))
+        return QuantisedVectors.of(picker @ self.words.take(tfidf.indices, axis=0).astype(np.float32))
 
     @cached_property
-    def _commonest(self) -> tuple[Array, Vectors, Array]:
+    def _commonest(self) -> tuple[Array, QuantisedVectors, Array]:
         """The numbers and vectors to propose, and every descriptor's bias on the scale of cosines."""
         numbers = np.sort(np.argsort(-self.biases, kind="stable")[: self.proposed])
         return numbers, self.descriptors.only(numbers), self.biases.astype(np.float32) / SHARPNESS
 
-    def scores(self, batch: Batch) -> csr_array:
-        return self.testify(batch, RANKING_DEPTH).scores
-
-    def testify(self, batch: Batch, depth: int) -> Testimony:
+    def predict(self, batch: Batch, depth: int) -> EmbeddingPrediction:
         texts = self.embed(batch.counts)
         numbers, vectors, biases = self._commonest
         merits = texts.cosines(vectors)
         merits += biases[numbers]
         best, values = top_columns(merits, depth)
         tenth = values[:, :10][:, -1:]
-
-        def describe(candidates: Candidates) -> Features:
-            cosine = texts.chosen_cosines(self.descriptors, candidates.descriptors)
-            return {"cosine": cosine, "behind_tenth": cosine + biases[candidates.descriptors] - tenth}
-
         scores = sigmoid(SHARPNESS * (values - tenth) - 1) * texts.steps.any(axis=1, keepdims=True)
-        return Testimony(from_columns(numbers[best], scores, len(biases)), describe)
+        return EmbeddingPrediction(
+            scores=from_columns(numbers[best], scores, len(biases)), texts=texts, tenth=tenth
+        )
+
+    def features(self, batch: Batch, prediction: EmbeddingPrediction, candidates: Candidates) -> Features:
+        cosine, biases = (
+            prediction.texts.chosen_cosines(self.descriptors, candidates.labels),
+            self._commonest[2],
+        )
+        return {"cosine": cosine, "behind_tenth": cosine + biases[candidates.labels] - prediction.tenth}
+
+    def label_vectors(self) -> QuantisedVectors:
+        return self.descriptors
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         added = self.embed(Counts.of(Tokens.of_terms(definitions(vocabulary)[len(self.biases) :])))
@@ -107,7 +105,10 @@ class Embedding:
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: EmbeddingOptions) -> Self:
         arrays = load_arrays(folder, "embedding")
-        space, descriptors = FeatureSpace.from_arrays(arrays), Vectors.from_arrays(arrays, "descriptors")
+        space, descriptors = (
+            FeatureSpace.from_arrays(arrays),
+            QuantisedVectors.from_arrays(arrays, "descriptors"),
+        )
         return cls(
             space,
             unpacked(arrays["words"]),

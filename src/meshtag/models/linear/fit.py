@@ -8,10 +8,11 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from meshtag.arrays import Array, padded, row_of_entries
 from meshtag.models.base import Task
-from meshtag.models.linear.model import NEVER, Classifiers, LinearOptions
+from meshtag.models.common.quantised_matrix import QuantisedMatrix
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
+from meshtag.models.linear.classifiers import NEVER, Classifiers
+from meshtag.models.linear.options import LinearOptions
 from meshtag.models.linear.solver import Sparse, fit_labels
-from meshtag.models.postings import Postings
-from meshtag.models.prepared import Prepared
 from meshtag.text.features import FeatureSpace
 from meshtag.threads import map_in_order
 
@@ -26,9 +27,9 @@ _BYTES_A_RECORD = 5000  # its vector by row and by column, and the copies made w
 
 def fit_classifiers(
     task: Task,
-    corpus: Prepared,
+    corpus: TokenizedCorpus,
     space: FeatureSpace,
-    labels_of: Callable[[Prepared], csr_array],
+    labels_of: Callable[[TokenizedCorpus], csr_array],
     options: LinearOptions,
     description: str,
     *,
@@ -63,7 +64,7 @@ def fit_classifiers(
     shares = 1 / np.maximum(fits, 1)
     biases = np.where(fits > 0, biases * shares, NEVER)
     pruned = _prune((diags_array(shares) @ weights).tocsr(), biases, mean, worth, options.weights)
-    return Classifiers(Postings.of(pruned.T.tocsr()), biases.astype(np.float16).astype(np.float32))
+    return Classifiers(QuantisedMatrix.of(pruned.T.tocsr()), biases.astype(np.float16).astype(np.float32))
 
 
 def _prune(weights: csr_array, biases: Array, mean: Array, worth: Array, count: int) -> csr_array:

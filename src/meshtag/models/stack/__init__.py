@@ -1,4 +1,4 @@
-"""`stack`: several models propose candidates, and a reranker weighs the evidence for each."""
+"""`stack`: candidate generators, named features, a reranker and heads. `model.py` runs them in that order."""
 
 from meshtag.models.stack.model import Stack
 from meshtag.models.stack.options import StackOptions

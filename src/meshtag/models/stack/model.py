@@ -1,82 +1,125 @@
-"""The stack as a `Model`."""
+"""The stack as a `Model`: the one way from a batch to its predictions."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from meshtag.arrays import Array
+from meshtag.arrays import Array, from_columns, top_entries
+from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
-from meshtag.models.base import Task
-from meshtag.models.stack.aspects import Aspects
-from meshtag.models.stack.judge import Judge
+from meshtag.models.base import DEFAULT_PROFILE, Annotations, Capability, Model, Prediction, Task
+from meshtag.models.stack.base_models import BaseModels, BaseOutputs
+from meshtag.models.stack.features import extract_features
+from meshtag.models.stack.heads.publication_types import choose_types
+from meshtag.models.stack.heads.qualifiers import QualifierInputs, choose_qualifiers
+from meshtag.models.stack.heads.stars import choose_stars
+from meshtag.models.stack.members import load_member
+from meshtag.models.stack.meta_model import MetaModel
 from meshtag.models.stack.options import StackOptions
-from meshtag.models.stack.panel import Panel, load_member
-from meshtag.models.stack.priors import Priors
-from meshtag.models.witness import Testimony
+from meshtag.models.stack.reranker import RerankOutput
+from meshtag.models.stack.selection import select_candidates
+from meshtag.models.storage import read_manifest
 from meshtag.text import Batch
 
 
+@dataclass(frozen=True, kw_only=True)
+class StackPrediction(Prediction):
+    outputs: BaseOutputs
+    reranked: RerankOutput
+
+
 @dataclass(frozen=True)
-class Stack:
-    """Speaks in one profile. The default profile loads none of the members that only `accurate` hears."""
+class Stack(Model):
+    """Predicts in one profile. The members that only `accurate` uses are loaded when it is asked for."""
 
     Options: ClassVar = StackOptions
+    capabilities: ClassVar = Capability.EXPLAIN | Capability.NEW_VOCABULARY | Capability.QUALIFIERS
 
     options: StackOptions
-    panel: Panel
-    judges: dict[str, Judge]
-    profile: str = "default"
+    base: BaseModels
+    meta_models: dict[str, MetaModel]  # by profile
+    profile: str = DEFAULT_PROFILE
     folder: Path | None = None
 
     @classmethod
     def train(cls, task: Task, options: StackOptions) -> Self:
-        from meshtag.models.stack.fit import fit
+        from meshtag.models.stack.training.fit import fit
 
         return cls(options, *fit(task, options))
 
-    @property
-    def threshold(self) -> float:
-        return self.judges[self.profile].cuts.heading
+    def predict(self, batch: Batch, depth: int) -> StackPrediction:
+        base, meta = self.base, self.meta_models[self.profile]
+        outputs = base.predict(batch, self.options.profiles[self.profile])
+        candidates = select_candidates(outputs, base.priors, self.options.candidates)
+        features = extract_features(batch, base, outputs, candidates, meta.reranker.features)
+        reranked = meta.rerank(base, features, outputs.abstains)
+        scores = from_columns(candidates.labels, reranked.all_probabilities, len(base.priors))
+        types = meta.type_probabilities(outputs.type_margins, outputs.abstains)
+        return StackPrediction(
+            scores=top_entries(scores, depth),
+            supplementary=outputs.supplementary,
+            publication_types=choose_types(base.classifiers.types, types, meta.thresholds),
+            outputs=outputs,
+            reranked=reranked,
+        )
 
-    def in_profile(self, profile: str) -> Self:
-        members = dict(self.panel.members)
-        for name in self.options.profiles[profile]:
-            if name not in members and self.folder:
-                members[name] = load_member(self.folder, name, self.panel.vocabulary, self.options)
-        return replace(self, panel=replace(self.panel, members=members), profile=profile)
+    def annotate(
+        self, prediction: StackPrediction, rows: Array, labels: Array, threshold: float
+    ) -> Annotations:
+        base, meta, reranked = self.base, self.meta_models[self.profile], prediction.reranked
+        cells = reranked.finalists.cells(rows, labels)
+        major = reranked.finalists.gather(
+            choose_stars(reranked, base.priors, meta.thresholds, threshold), cells
+        )
+        inputs = QualifierInputs(
+            reranked, prediction.outputs.qualifier_margins, base.classifiers.qualifiers, base.priors
+        )
+        qualifiers = choose_qualifiers(inputs, meta.qualifiers, meta.thresholds, rows, cells, major)
+        return Annotations(major.tolist(), qualifiers)
 
-    def scores(self, batch: Batch) -> csr_array:
-        return self.testify(batch, self.options.candidates).scores
-
-    def testify(self, batch: Batch, depth: int) -> Testimony:
-        sitting = self.panel.sit(batch, self.options.profiles[self.profile], self.options.candidates)
-        return self.judges[self.profile].testify(self.panel, sitting, depth)
+    def explain(self, batch: Batch, prediction: StackPrediction, row: int, label: int) -> Evidence:
+        parts = [
+            self.base.generators[name].explain(batch, own, row, label)
+            for name, own in prediction.outputs.predictions.items()
+        ]
+        return Evidence(
+            matches=tuple(match for part in parts for match in part.matches),
+            words=tuple(words for part in parts for words in part.words),
+            similar=tuple(dict.fromkeys(pmid for part in parts for pmid in part.similar)),
+        )
 
     def commonest_qualifiers(self) -> Array:
-        """For each descriptor, the qualifier that it is likeliest to take whatever the text, or -1."""
-        everything = np.arange(len(self.panel.priors))
-        aspects = self.panel.aspects
-        if not aspects.names.qualifiers:
+        qualifiers, everything = self.base.classifiers.qualifiers, np.arange(len(self.base.priors))
+        if not qualifiers.names:
             return np.full(len(everything), -1)
-        return np.where(aspects.allowed(everything).any(axis=1), aspects.odds.argmax(axis=1), -1)
+        return np.where(qualifiers.allowed(everything).any(axis=1), qualifiers.odds.argmax(axis=1), -1)
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
-        return replace(self, panel=self.panel.with_vocabulary(vocabulary))
+        return replace(self, base=self.base.with_vocabulary(vocabulary))
+
+    @property
+    def profiles(self) -> tuple[str, ...]:
+        return tuple(self.meta_models)
+
+    def in_profile(self, profile: str) -> Self:
+        generators = dict(self.base.generators)
+        for name in self.options.profiles[profile]:
+            if name not in generators and self.folder:
+                generators[name] = load_member(self.folder / name, self.base.vocabulary, self.options)
+        return replace(self, base=replace(self.base, generators=generators), profile=profile)
 
     def save(self, folder: Path) -> None:
-        self.panel.save(folder)
-        for profile, judge in self.judges.items():
-            judge.save(folder, profile)
+        self.base.save(folder)
+        for profile, meta in self.meta_models.items():
+            meta.save(folder, profile)
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: StackOptions) -> Self:
-        members = {name: load_member(folder, name, vocabulary, options) for name in options.members}
-        panel = Panel(members, Priors.load(folder), Aspects.load(folder, vocabulary), vocabulary)
-        judges = {profile: Judge.load(folder, profile) for profile in options.profiles}
-        for profile, judge in judges.items():
-            if judge.members != set(options.profiles[profile]):
-                raise ValueError(f"the {profile} reranker hears {', '.join(sorted(judge.members))}")
-        return cls(options, panel, judges, folder=folder)
+        version = read_manifest(folder).format_version
+        meta_models = {profile: MetaModel.load(folder, profile, version) for profile in options.profiles}
+        for profile, meta in meta_models.items():
+            if meta.members != set(options.profiles[profile]):
+                raise ValueError(f"the {profile} reranker was fitted on {', '.join(sorted(meta.members))}")
+        return cls(options, BaseModels.load(folder, vocabulary, options, version), meta_models, folder=folder)

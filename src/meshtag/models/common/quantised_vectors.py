@@ -1,0 +1,77 @@
+"""Unit vectors as small integers. Their products are exact in float32, and so the same in any batch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from meshtag.arrays import Array
+
+
+@dataclass(frozen=True)
+class QuantisedVectors:
+    """Row n stands for `steps[n] * scales[n]`. `steps` is float32 and holds integers of one byte."""
+
+    steps: Array
+    scales: Array
+
+    @classmethod
+    def of(cls, vectors: Array) -> Self:
+        """The directions of `vectors`; a row of zeros stays one."""
+        largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True, initial=0), 1e-12)
+        return cls.of_steps(np.round(vectors / largest * 127))
+
+    @classmethod
+    def coarse(cls, vectors: Array) -> Self:
+        """The same in four bits a number, which is how they are stored."""
+        return cls.of_steps(coarse_steps(vectors)[0])
+
+    @classmethod
+    def of_steps(cls, steps: Array) -> Self:
+        exact = steps.astype(np.float32)
+        return cls(exact, 1 / np.sqrt(np.maximum(np.einsum("nd,nd->n", exact, exact), 1)))
+
+    def cosines(self, others: "QuantisedVectors") -> Array:
+        """These rows by the rows of `others`."""
+        products: Array = self.steps @ others.steps.T
+        products *= others.scales
+        products *= self.scales[:, None]
+        return products
+
+    def chosen_cosines(self, others: "QuantisedVectors", chosen: Array) -> Array:
+        """Each of these rows with the rows of `others` that the same row of `chosen` names."""
+        products = (others.steps.take(chosen, axis=0) @ self.steps[:, :, None])[..., 0]
+        cosines: Array = products * others.scales[chosen] * self.scales[:, None]
+        return cosines
+
+    def only(self, rows: Array) -> Self:
+        return type(self)(self.steps[rows], self.scales[rows])
+
+    def joined(self, others: "QuantisedVectors") -> Self:
+        return self.of_steps(np.concatenate([self.steps, others.steps]))
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        """For vectors made by `coarse`."""
+        return {name: packed(self.steps)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> Self:
+        return cls.of_steps(unpacked(arrays[name]))
+
+
+def coarse_steps(vectors: Array) -> tuple[Array, Array]:
+    """Each row as integers from -7 to 7, and the size of its step: the best for a normal distribution."""
+    sizes = np.maximum(0.35 * np.sqrt(np.mean(vectors**2, axis=1)), 1e-12)
+    return np.clip(np.round(vectors / sizes[:, None]), -7, 7).astype(np.int8), sizes
+
+
+def packed(steps: Array) -> Array:
+    """Two numbers a byte: those of the first half of a row above those of the second."""
+    high, low = np.split(steps.astype(np.int8), 2, axis=1)
+    both: Array = high * np.int8(16) | low & np.int8(15)
+    return both
+
+
+def unpacked(both: Array) -> Array:
+    return np.concatenate([both >> 4, both * np.int8(16) >> 4], axis=1)

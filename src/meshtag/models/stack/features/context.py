@@ -1,0 +1,76 @@
+"""Features that the finalists give each other, once the first reranker has given each a probability."""
+
+import numpy as np
+
+from meshtag.mesh import CHECK_TAGS
+from meshtag.models.common.candidates import Features
+from meshtag.models.stack.features.inputs import ContextInputs
+from meshtag.models.stack.priors import CATEGORIES
+
+_TAGS = ["Humans", "Animals", "Male", "Female", "Child", "Adult", "Middle Aged", "Aged"]
+_TAG_CATEGORIES = {name: category for category, name in enumerate(CHECK_TAGS.values(), start=1)}
+_LEADERS = 16  # the best finalists, with which every finalist's vector is compared
+
+
+def first_reranker_features(inputs: ContextInputs) -> Features:
+    probabilities = inputs.probabilities
+    return {
+        "logit": np.maximum(inputs.logits, -8),
+        "probability": probabilities,
+        "rank": np.log1p(np.arange(probabilities.shape[1]))[None],
+        "expected_headings": np.log1p(probabilities.sum(axis=1, keepdims=True)),
+    }
+
+
+def tree_features(inputs: ContextInputs) -> Features:
+    finalists = inputs.finalists
+    below, above, closeness = finalists.links(inputs.base.priors.ancestors)
+    of_below, of_above = (finalists.gather(inputs.probabilities, cells) for cells in (below, above))
+    direct = closeness > 0.75
+    return {
+        "best_child": finalists.scatter_max(above, of_below * direct),
+        "best_descendant": finalists.scatter_max(above, of_below),
+        "descendants": np.log1p(finalists.scatter_sum(above, of_below)),
+        "best_parent": finalists.scatter_max(below, of_above * direct),
+        "best_ancestor": finalists.scatter_max(below, of_above),
+    }
+
+
+def cooccurrence_features(inputs: ContextInputs) -> Features:
+    """How strongly the other finalists predict this one (incoming), and this one them (outgoing)."""
+    finalists = inputs.finalists
+    source, target, share = finalists.links(inputs.base.priors.cooccurrence)
+    incoming, outgoing = (finalists.gather(inputs.probabilities, cells) * share for cells in (source, target))
+    return {
+        "best_incoming": finalists.scatter_max(target, incoming),
+        "incoming": np.log1p(finalists.scatter_sum(target, incoming)),
+        "outgoing": np.log1p(finalists.scatter_sum(source, outgoing)),
+    }
+
+
+def category_features(inputs: ContextInputs) -> Features:
+    """The expected number of other headings in a finalist's category, and check tags' probabilities."""
+    finalists, probabilities = inputs.finalists, inputs.probabilities
+    categories = finalists.rows * CATEGORIES + inputs.base.priors.categories[finalists.labels, 0]
+    sums = np.bincount(categories.ravel(), probabilities.ravel(), len(probabilities) * CATEGORIES)
+    return {"others": np.log1p(np.maximum(sums[categories] - probabilities, 0))} | {
+        name: sums[_TAG_CATEGORIES[name] :: CATEGORIES, None] for name in _TAGS
+    }
+
+
+def similarity_features(inputs: ContextInputs) -> Features:
+    """The cosines of each finalist with the likely ones, which may support it or take its place."""
+    finalists, priors, vectors = inputs.finalists, inputs.base.priors, inputs.base.label_vectors
+    if vectors is None:
+        return {}
+    steps, scales = vectors.steps.take(finalists.labels, axis=0), vectors.scales[finalists.labels]
+    leaders = min(_LEADERS, finalists.shape[1])
+    cosines = steps[:, :leaders] @ steps.transpose(0, 2, 1) * scales[:, :leaders, None] * scales[:, None]
+    cosines *= 1 - np.eye(leaders, finalists.shape[1], dtype=np.float32)
+    weights = (inputs.probabilities * ~priors.is_check_tag[finalists.labels])[:, :leaders, None]
+    ahead = np.triu(np.ones((leaders, finalists.shape[1]), np.float32), 1)
+    return {
+        "mean": (cosines * weights).sum(axis=1) / (weights.sum(axis=1) + 0.1),
+        "best": (cosines * weights).max(axis=1),
+        "best_ahead": (cosines * ahead * (weights > 0)).max(axis=1),
+    }

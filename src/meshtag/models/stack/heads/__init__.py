@@ -1,0 +1,1 @@
+"""What the stack gives besides descriptors: stars, qualifiers and publication types."""

@@ -1,0 +1,13 @@
+"""The thresholds of the stack's heads. That of descriptors is in the model's manifest."""
+
+import msgspec
+
+NEVER = 2.0  # a threshold that no probability reaches
+
+
+class Thresholds(msgspec.Struct, frozen=True):
+    """Chosen on validation data. `major` and `pair` apply to a probability times its heading's."""
+
+    major: float = NEVER
+    pair: float = NEVER
+    publication_type: float = NEVER

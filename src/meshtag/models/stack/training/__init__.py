@@ -1,0 +1,1 @@
+"""Fitting a stack. `fit.py` has the order of the steps."""

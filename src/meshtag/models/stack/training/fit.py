@@ -1,0 +1,116 @@
+"""Training a stack: base models on everything and on folds, then a meta-model on the folds' held-out records.
+
+Each base model is stored in the workspace when it is finished, so a killed run resumes there.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from meshtag.arrays import batched
+from meshtag.errors import UsageError
+from meshtag.files import atomic_folder
+from meshtag.models.base import Model, Task
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
+from meshtag.models.registry import method_class
+from meshtag.models.stack.base_models import BaseModels
+from meshtag.models.stack.members import load_member, trained_members
+from meshtag.models.stack.meta_model import MetaModel
+from meshtag.models.stack.options import StackOptions
+from meshtag.models.stack.priors import LabelPriors
+from meshtag.models.stack.record_classifiers import RecordClassifiers
+from meshtag.models.stack.training.folds import folds
+from meshtag.models.stack.training.meta_model import fit_meta_model
+from meshtag.models.stack.training.out_of_fold import (
+    BATCH_SIZE,
+    OutOfFoldBatch,
+    predict_batch,
+    predict_out_of_fold,
+)
+from meshtag.models.stack.training.record_classifiers import fit_record_classifiers
+from meshtag.models.stack.training.tuning import tuned
+from meshtag.models.storage import StoredModel
+
+_LEAST_RECORDS = 30
+_MOST_VALIDATION_RECORDS = 10_000
+
+
+def fit(task: Task, options: StackOptions) -> tuple[BaseModels, dict[str, MetaModel]]:
+    trained = trained_members(options, task.vocabulary)
+    corpus = TokenizedCorpus.of(task)
+    if len(corpus) < _LEAST_RECORDS:
+        raise UsageError(
+            f"stack needs {_LEAST_RECORDS} indexed records or more, not {len(corpus)}; try dictionary"
+        )
+    parts, fit_base = folds(corpus, options), partial(fit_base_models, task, options, trained)
+    task.progress.note("Members")
+    final = fit_base(corpus if len(parts) > 1 else parts[0].training, task.workspace / "all")
+    of_folds = [final] if len(parts) == 1 else []
+    for number, fold in enumerate(parts[len(of_folds) :], start=1):
+        task.progress.note(f"Members, without fold {number} of {len(parts)}")
+        of_folds.append(
+            fit_base(fold.training, task.workspace / f"fold-{number}", final.classifiers.types.names)
+        )
+    meta_models = {}
+    for profile, members in options.profiles.items():
+        task.progress.note(f"Reranker of the {profile} profile")
+        batches = [
+            batch
+            for base, fold in zip(of_folds, parts, strict=True)
+            for batch in predict_out_of_fold(base, fold.held_out, members, options.candidates, task.progress)
+        ]
+        valid = predict_validation(task, final, members, options.candidates)
+        meta_models[profile] = tuned(fit_meta_model(batches, options, task.progress), valid)
+    return final, meta_models
+
+
+def predict_validation(
+    task: Task, base: BaseModels, members: Sequence[str], size: int
+) -> list[OutOfFoldBatch]:
+    return [
+        predict_batch(base, citations, members, size, np.ones(len(citations)), np.ones(len(citations)))
+        for citations in batched(islice(task.valid, _MOST_VALIDATION_RECORDS), BATCH_SIZE)
+    ]
+
+
+def fit_base_models(
+    task: Task,
+    options: StackOptions,
+    trained: Mapping[str, StoredModel],
+    corpus: TokenizedCorpus,
+    folder: Path,
+    types: list[str] | None = None,
+) -> BaseModels:
+    vocabulary = task.vocabulary
+
+    def checkpoint(name: str, train: Callable[[], Model | LabelPriors | RecordClassifiers]) -> Path:
+        if not (folder / name).exists():
+            model = train()
+            with atomic_folder(folder / name) as draft:
+                model.save(draft)
+        return folder / name
+
+    def member(name: str) -> Model:
+        if name in trained:
+            return trained[name].model
+        workspace = folder / f"{name}.workspace"
+        workspace.mkdir(parents=True, exist_ok=True)
+        own = replace(task, corpus=corpus, workspace=workspace)
+        stored = checkpoint(name, partial(method_class(name).train, own, options.of_member(name)))
+        return load_member(stored, vocabulary, options)
+
+    folder.mkdir(exist_ok=True)
+    return BaseModels(
+        {name: member(name) for name in options.members + options.accurate},
+        LabelPriors.load(checkpoint("priors", lambda: LabelPriors.of(corpus, vocabulary))),
+        RecordClassifiers.load(
+            checkpoint("classifiers", lambda: fit_record_classifiers(task, corpus, options.seed, types)),
+            vocabulary,
+        ),
+        vocabulary,
+        {name: stored.manifest.options for name, stored in trained.items()},
+    )
