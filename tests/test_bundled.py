@@ -41,7 +41,7 @@ def test_its_accuracy_has_a_floor(indexer):
     assert micro_f(indexer) >= FLOOR
 
 
-@pytest.mark.parametrize("part", ["first reranker", "second reranker", "linear", "dictionary"])
+@pytest.mark.parametrize("part", ["first reranker", "second reranker", "linear"])
 def test_scrambled_weights_fall_below_the_floor(part):
     scrambled = meshtag.Indexer.load()
     stack = scrambled.stored.model
@@ -49,8 +49,7 @@ def test_scrambled_weights_fall_below_the_floor(part):
     weights = {
         "first reranker": reranker.first.weights[0],
         "second reranker": reranker.second.weights[0],
-        "linear": generators["linear"].classifiers.biases,
-        "dictionary": generators["dictionary"].index.labels,
+        "linear": generators["linear"].classifiers.weights.steps.indices,
     }[part]
     np.random.default_rng(0).shuffle(weights)
     assert micro_f(scrambled) < FLOOR

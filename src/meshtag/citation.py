@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
+URI_PREFIX = "http://id.nlm.nih.gov/mesh/"
+
 
 class AssignedQualifier(Struct, frozen=True, gc=False):
     """A qualifier that an indexer attached to a heading."""
@@ -91,11 +93,15 @@ class Heading(Struct, frozen=True):
     qualifiers: tuple[Qualifier, ...] = ()
     evidence: Evidence | None = None
 
+    @property
+    def uri(self) -> str:
+        return URI_PREFIX + self.ui
+
 
 class Headings(list[Heading]):
     """A record's headings, best first, with what is suggested for the record as a whole."""
 
-    __slots__ = ("mesh_year", "publication_types", "supplementary")
+    __slots__ = ("mesh_year", "publication_types", "supplementary", "warnings")
 
     def __init__(
         self,
@@ -104,11 +110,13 @@ class Headings(list[Heading]):
         publication_types: Iterable[str] = (),
         mesh_year: int | None = None,
         supplementary: Iterable[Heading] = (),
+        warnings: Iterable[str] = (),
     ) -> None:
         super().__init__(headings)
         self.publication_types = list(publication_types)
         self.mesh_year = mesh_year
         self.supplementary = list(supplementary)
+        self.warnings = list(warnings)
 
     @property
     def headings(self) -> list[Heading]:

@@ -145,8 +145,8 @@ def _warn_of_overlap(corpus: Labelled, valid: Labelled, progress: Progress) -> N
     remaining = Counter(map(text, valid))
     if both := sum(remaining.pop(text(citation), 0) for citation in corpus):
         progress.note(
-            f"warning: {both:,} of the {both + remaining.total():,} validation records are also in the "
-            "training data, so the threshold and figures will be off; make the files with meshtag corpus split"
+            f"warning: {both:,} of the {both + remaining.total():,} validation records are also in "
+            "the training data, so the threshold and figures will be off; make the files with meshtag corpus split"
         )
 
 

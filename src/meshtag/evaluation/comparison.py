@@ -11,7 +11,7 @@ from meshtag.arrays import from_rows
 from meshtag.citation import AssignedHeading, Citation, Heading, Headings
 from meshtag.evaluation.predictions import PredictedRecord
 from meshtag.evaluation.sets import OverlapCounts
-from meshtag.labels import DESCRIPTORS, LABEL_SPACES
+from meshtag.labels import DESCRIPTORS, LABEL_SPACES, is_ignored_type
 from meshtag.mesh import Vocabulary
 
 SetPair = tuple[set[object], set[object]]  # gold, predicted
@@ -46,9 +46,7 @@ class _LabelColumns:
 
 
 def _informative(publication_types: Iterable[str]) -> set[object]:
-    """Nearly everything is a Journal Article, and funding cannot be read from an abstract."""
-    folded = (name.casefold() for name in publication_types)
-    return {name for name in folded if not name.startswith(("journal article", "research support"))}
+    return {name.casefold() for name in publication_types if not is_ignored_type(name)}
 
 
 def _label_sets(assigned: Sequence[AssignedHeading], suggested: Sequence[Heading]) -> SetPair:

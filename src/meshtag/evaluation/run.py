@@ -15,6 +15,7 @@ from meshtag.evaluation.summary import Evaluation, TrainingCounts
 from meshtag.formats import read
 from meshtag.indexer import Indexer
 from meshtag.mesh import BUNDLED_MODEL, Vocabulary, load_vocabulary
+from meshtag.models.base import Capability
 from meshtag.models.storage import Manifest, StoredModel, load_arrays, read_manifest
 from meshtag.progress import counted
 
@@ -40,8 +41,9 @@ def _training(manifest: Manifest, vocabulary: Vocabulary, counts: Array) -> Trai
 
 def _commonest_qualifiers(stored: StoredModel) -> dict[str, str]:
     """By UI; empty for a model that learned no qualifiers."""
-    numbers: Iterable[int] = getattr(stored.model, "commonest_qualifiers", list)()
-    vocabulary = stored.vocabulary
+    if Capability.QUALIFIERS not in stored.model.capabilities:
+        return {}
+    numbers, vocabulary = stored.model.commonest_qualifiers().tolist(), stored.vocabulary
     return {vocabulary.uis[d]: vocabulary.qualifiers[q] for d, q in enumerate(numbers) if q >= 0}
 
 

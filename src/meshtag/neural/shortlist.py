@@ -37,7 +37,7 @@ class Proposer(nn.Module):
 def draw(proposed: Tensor, targets: Tensor, negatives: int, *, at_random: bool) -> tuple[Tensor, Tensor]:
     """Each record's true headings and at least `negatives` hard ones: their columns and loss weights.
 
-    With `at_random` this is priority sampling: a heading is drawn with a chance in proportion to its
+    With `at_random` this is priority sampling: a heading is drawn with a probability in proportion to its
     proposed probability, and weighted by the inverse, so the loss estimates that over all headings.
     Taking only the hardest would teach the network that a rare heading, once seen, is always true.
     """
@@ -45,8 +45,8 @@ def draw(proposed: Tensor, targets: Tensor, negatives: int, *, at_random: bool) 
     if size >= proposed.shape[1]:
         everything = torch.arange(proposed.shape[1], device=proposed.device)
         return everything.expand_as(proposed), torch.ones_like(proposed)
-    chances = proposed.sigmoid().clamp_(min=1e-8).masked_fill_(targets > 0, torch.inf)
-    priorities = chances / (1 - torch.rand_like(chances)) if at_random else chances
+    probabilities = proposed.sigmoid().clamp_(min=1e-8).masked_fill_(targets > 0, torch.inf)
+    priorities = probabilities / (1 - torch.rand_like(probabilities)) if at_random else probabilities
     first = priorities.topk(size + 1)
     columns = first.indices[:, :-1]
-    return columns, (first.values[:, -1:] / chances.gather(1, columns)).clamp_(1, MAX_WEIGHT)
+    return columns, (first.values[:, -1:] / probabilities.gather(1, columns)).clamp_(1, MAX_WEIGHT)

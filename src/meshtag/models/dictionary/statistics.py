@@ -1,4 +1,4 @@
-"""How often each term and descriptor is mentioned, and its precision: how often the heading was then given."""
+"""How often each term and descriptor is mentioned, and how often the heading was then assigned."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ _USUAL_THRESHOLD = 0.3  # for what was learned but is missing from the validatio
 
 
 @dataclass
-class _Scored:
+class _Outcomes:
     """Scores, whether each was right, and the number of true labels."""
 
     scores: list[Array] = field(default_factory=list)
@@ -41,7 +41,7 @@ def tuned(meta: MetaModel, valid: Sequence[OutOfFoldBatch]) -> MetaModel:
     variants = [replace(meta, implications=on) for on in (True, False)]
     results = [(variant, *_headings(variant, valid).best()) for variant in variants]
     meta, threshold, _ = max(results, key=lambda result: round(result[2], 3))
-    stars, pairs, types = _Scored(), _Scored(), _Scored()
+    stars, pairs, types = _Outcomes(), _Outcomes(), _Outcomes()
     for batch in valid:
         _add_annotations(meta, batch, threshold, stars, pairs)
         known, given = batch.targets.knows_types, batch.targets.types
@@ -56,8 +56,8 @@ def tuned(meta: MetaModel, valid: Sequence[OutOfFoldBatch]) -> MetaModel:
     return replace(meta, thresholds=thresholds)
 
 
-def _headings(meta: MetaModel, valid: Sequence[OutOfFoldBatch]) -> _Scored:
-    scored = _Scored()
+def _headings(meta: MetaModel, valid: Sequence[OutOfFoldBatch]) -> _Outcomes:
+    scored = _Outcomes()
     for batch in valid:
         features = batch.features()
         probabilities = meta.rerank(batch.base, features, batch.abstains).all_probabilities
@@ -66,7 +66,7 @@ def _headings(meta: MetaModel, valid: Sequence[OutOfFoldBatch]) -> _Scored:
 
 
 def _add_annotations(
-    meta: MetaModel, batch: OutOfFoldBatch, threshold: float, stars: _Scored, pairs: _Scored
+    meta: MetaModel, batch: OutOfFoldBatch, threshold: float, stars: _Outcomes, pairs: _Outcomes
 ) -> None:
     base, targets = batch.base, batch.targets
     reranked = meta.rerank(base, batch.features(), batch.abstains)
