@@ -88,7 +88,9 @@ def test_a_folders_table_of_changes_is_applied(tmp_path, table):
     assert (vocabulary.year, load_vocabulary(lines).year) == (2026, 2024)
     assert by_name["Anemias, General"].entry_terms == ("Anemia",)
     assert "Budesonide" not in by_name
-    assert by_name["Tumors"] == Descriptor("D000099001", "Tumors")
+    assert by_name["Tumors"] == Descriptor(
+        "D000099001", "Tumors", allowable_qualifiers=by_name["Neoplasms"].allowable_qualifiers
+    )
     assert by_name["Neoplasms"].entry_terms == ("Cancer",)
     assert (vocabulary.extras["D009369"].more_terms, vocabulary.extras["D009369"].pubmed_count) == (
         ("Growth",),
@@ -144,7 +146,7 @@ REFUSED = {
     "blank name": (LINES.replace(b'"Mice"', b'" "'), "line 3: a record lacks"),
     "twice": (descriptor_xml(DESCRIPTORS[:1] * 2), "D000818 has two records"),
     "qualifiers": (qualifier_xml(["blood"]), "only qualifiers"),
-    "supplement": (b"<SupplementalRecordSet/>", "supplementary concepts"),
+    "supplement": (b"<SupplementalRecordSet/>", "no supplementary concept"),
     "prose": (b"Some notes.", "not a MeSH"),
 }
 
@@ -186,5 +188,10 @@ def test_nlms_own_files(shared):
 
 def test_the_folder_that_the_bundled_model_is_built_from(shared):
     vocabulary = load_vocabulary(shared / "mesh")
-    assert (vocabulary.year, len(vocabulary)) == (2026, 30_764 + 362 - 2)
+    assert (vocabulary.year, len(vocabulary)) == (2026, 30_764 + 362 - 2 + 4)
     assert vocabulary.names[vocabulary.resolve("Firmicutes")] == "Bacillota"
+    assert vocabulary[vocabulary.resolve("Large Language Models")].tree_numbers
+    assert "Tylenol" in vocabulary.extras["D000082"].more_terms
+    assert vocabulary.supplementary.name(vocabulary.supplementary.number("C000612089")) == "lecanemab"
+    assert vocabulary.supplementary.resolve("semaglutide") is None
+    assert len(vocabulary.supplementary.content) < 9e6

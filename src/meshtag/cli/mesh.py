@@ -89,8 +89,8 @@ def diff(old: Path, new: Path, as_json: bool) -> None:
     Each is a descriptor, qualifier or tree file, a folder of them, or a model.
     """
     from meshtag.mesh import load_vocabulary
+    from meshtag.mesh.assembly import read_release
     from meshtag.mesh.changes import KINDS, compare
-    from meshtag.mesh.releases import read_release
 
     before, after = (read_release(path, load_vocabulary) for path in (old, new))
     if before.of_qualifiers != after.of_qualifiers:

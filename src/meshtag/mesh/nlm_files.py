@@ -1,58 +1,72 @@
-"""NLM's own files: descriptors and qualifiers in XML, and the tree file."""
+"""NLM's own files: descriptors, qualifiers and supplementary concepts in XML, and the tree file."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lxml import etree
 
 from meshtag.errors import InputError
+from meshtag.mesh.concepts import CONCEPT_UI, Concept
 from meshtag.mesh.opening import opened, text_of, year_in
-from meshtag.mesh.tree import CATEGORIES, POSITION
-from meshtag.mesh.vocabulary import PUBLICATION_TYPE, Descriptor, Extras
+from meshtag.mesh.release import Release
+from meshtag.mesh.tree import CATEGORIES, POSITION, class_at
+from meshtag.mesh.vocabulary import Descriptor, Extras
 
-_CLASS_OF_CATEGORY = {"V": PUBLICATION_TYPE, "Z": 4}
-
-
-@dataclass
-class Release:
-    """What some MeSH files say. Records from a tree file have an empty `ui`."""
-
-    records: list[Descriptor]
-    year: int | None
-    extras: dict[str, Extras] = field(default_factory=dict)
-
-    @property
-    def has_uis(self) -> bool:
-        return bool(self.records[0].ui)
-
-    @property
-    def of_qualifiers(self) -> bool:
-        return self.records[0].ui.startswith("Q")
+_TERMS = "ConceptList/Concept/TermList/Term/String"
+_ACTIONS = "PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI"
 
 
-def read_xml(path: Path, record: str) -> Release:
-    """Read a file whose `record` is Descriptor or Qualifier, one record at a time and without its DTD."""
-    records: dict[str, Descriptor] = {}
-    extras, introduced = {}, [0]
+def _elements(path: Path, tag: str) -> Iterator[etree._Element]:
+    """A file's records, one at a time and without its DTD."""
     with opened(path) as stream:
-        elements = etree.iterparse(
-            stream, tag=f"{record}Record", resolve_entities=False, remove_comments=True
-        )
         try:
-            for _, element in elements:
-                found = _record(element, record, path)
-                if records.setdefault(found.ui, found) is not found:
-                    raise InputError(path, f"{found.ui} has two records", element.sourceline)
-                for note in _texts(element, "ConceptList/Concept[@PreferredConceptYN='Y']/ScopeNote"):
-                    extras[found.ui] = Extras(found.ui, scope_note=note)
-                years = _texts(element, "DateIntroduced/Year") or _texts(element, "DateEstablished/Year")
-                introduced += map(int, filter(str.isdecimal, years))
+            for _, element in etree.iterparse(stream, tag=tag, resolve_entities=False, remove_comments=True):
+                yield element
                 element.clear()
         except etree.XMLSyntaxError as error:
             cause = f"truncated or damaged XML: {error.msg.rpartition(', line')[0] or error.msg}"
             raise InputError(path, cause, error.lineno or None) from error
+
+
+def read_concepts(path: Path) -> Release:
+    """Read suppYEAR.xml. The release has concepts, and no descriptors."""
+    concepts: dict[str, Concept] = {}
+    extras = {}
+    for element in _elements(path, "SupplementalRecord"):
+        uis, names = _texts(element, "SupplementalRecordUI"), _texts(element, "SupplementalRecordName/String")
+        if not (uis and names and CONCEPT_UI.fullmatch(uis[0])):
+            raise InputError(path, "a record lacks its name, or a UI such as C000612089", element.sourceline)
+        if uis[0] in concepts:
+            raise InputError(path, f"{uis[0]} has two records", element.sourceline)
+        mapped = _texts(element, "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI")
+        concepts[uis[0]] = Concept(
+            uis[0],
+            names[0],
+            tuple(term for term in _texts(element, _TERMS) if term != names[0]),
+            tuple(dict.fromkeys(ui.lstrip("*") for ui in mapped)),
+            _class(element, "SCRClass", path),
+        )
+        if actions := _texts(element, _ACTIONS):
+            extras[uis[0]] = Extras(uis[0], actions=actions)
+    if not concepts:
+        raise InputError(path, "holds no supplementary concept records")
+    return Release([], year_in(path.name), extras, concepts=list(concepts.values()))
+
+
+def read_xml(path: Path, record: str) -> Release:
+    """Read a file whose `record` is Descriptor or Qualifier."""
+    records: dict[str, Descriptor] = {}
+    extras, introduced = {}, [0]
+    for element in _elements(path, f"{record}Record"):
+        found = _record(element, record, path)
+        if records.setdefault(found.ui, found) is not found:
+            raise InputError(path, f"{found.ui} has two records", element.sourceline)
+        notes = _texts(element, "ConceptList/Concept[@PreferredConceptYN='Y']/ScopeNote")
+        if (actions := _texts(element, _ACTIONS)) or notes:
+            extras[found.ui] = Extras(found.ui, scope_note=notes[-1] if notes else None, actions=actions)
+        years = _texts(element, "DateIntroduced/Year") or _texts(element, "DateEstablished/Year")
+        introduced += map(int, filter(str.isdecimal, years))
     if not records:
         raise InputError(path, f"holds no {record.lower()} records")
     dtd = re.search(r"(\d{4})(\d{4})?\.dtd", element.getroottree().docinfo.system_url or "")
@@ -67,14 +81,18 @@ def _texts(element: etree._Element, path: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, texts)))
 
 
+def _class(element: etree._Element, attribute: str, path: Path) -> int:
+    kind = element.get(attribute, "1").strip()
+    if not re.fullmatch("[0-9]{1,2}", kind):
+        raise InputError(path, f"{attribute} {kind!r} is not a number of a class", element.sourceline)
+    return int(kind)
+
+
 def _record(element: etree._Element, record: str, path: Path) -> Descriptor:
     uis, names = _texts(element, f"{record}UI"), _texts(element, f"{record}Name/String")
-    kind = element.get("DescriptorClass", "1").strip()
     if not (uis and names):
         raise InputError(path, f"a record lacks its {record}UI or {record}Name", element.sourceline)
-    if not kind.isdecimal():
-        raise InputError(path, f"DescriptorClass {kind!r} is not a number", element.sourceline)
-    terms = _texts(element, "ConceptList/Concept/TermList/Term/String")
+    terms = _texts(element, _TERMS)
     qualifiers = "AllowableQualifiersList/AllowableQualifier/QualifierReferredTo/QualifierName/String"
     return Descriptor(
         uis[0],
@@ -82,7 +100,7 @@ def _record(element: etree._Element, record: str, path: Path) -> Descriptor:
         _texts(element, "TreeNumberList/TreeNumber"),
         tuple(term for term in terms if term != names[0]),
         tuple(sorted(_texts(element, qualifiers))),
-        int(kind),
+        _class(element, "DescriptorClass", path),
     )
 
 
@@ -110,7 +128,6 @@ def read_tree(path: Path) -> Release:
     for position, name in names.items():
         positions.setdefault(name, []).append(position)
     records = [
-        Descriptor("", name, tuple(own), descriptor_class=_CLASS_OF_CATEGORY.get(own[0][0], 1))
-        for name, own in positions.items()
+        Descriptor("", name, tuple(own), descriptor_class=class_at(own)) for name, own in positions.items()
     ]
-    return Release(records, year_in(path.name))
+    return Release(records, year_in(path.name), places_only=True)

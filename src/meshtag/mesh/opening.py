@@ -16,18 +16,20 @@ from meshtag.errors import InputError
 class Kind(Enum):
     """Each value is the pattern by which the start of such a file is known."""
 
+    CONCEPTS = rb"<.*\bSupplementalRecord"
     DESCRIPTORS = rb"<.*\bDescriptorRecord"
     QUALIFIERS = rb"<.*\bQualifierRecord"
     STORED = rb'\{"format_version"'
     LINES = rb"\{"
     TREE = rb"[^\n<]+;\s*[A-Z]\d\d\b"
     CHANGES = rb"(?i)([^<]*\n)?(?=[^\n]*\bui\b)[^\n]*\bkind\b"
+    TREE_TABLE = rb"(?i)[^<]*\btree[ _-]?numbers\b"
+    CONCEPT_TABLE = rb"(?i)[^<]*\bheading[ _-]?mapped[ _-]?to\b"
 
 
 _REFUSED = {
     rb"$": "the file is empty",
     rb"(?i)<.*(<|doctype )html|<html": "an HTML page, not a MeSH file (NLM sends one for a missing file)",
-    rb"<.*\bSupplementalRecord": "holds supplementary concepts, not descriptors; use descYEAR.xml",
     rb"PK\x03\x04": "a ZIP archive; unpack it first",
     rb"\*NEWRECORD": "ASCII MeSH, which NLM has discontinued; use descYEAR.xml",
     rb"\xff\xfe|\xfe\xff": "saved as UTF-16; save it as UTF-8",

@@ -1,5 +1,6 @@
 """Finding the vocabulary that a `--mesh` path names."""
 
+from functools import cache
 from pathlib import Path
 
 from meshtag.mesh.vocabulary import FILE_NAME, Vocabulary
@@ -17,17 +18,20 @@ def load_vocabulary(
     """The vocabulary of a model folder (by default the bundled one), a MeSH file or a folder of them.
 
     `base` is the vocabulary that the result is to replace. It supplies what a tree file or a table of
-    changes does not say; without it, the bundled one does. Warnings go to `progress`.
+    changes does not say; without it, the bundled one does. A `base` also lends its supplementary concepts to
+    a result that has none. Warnings go to `progress`.
     """
     path = path or BUNDLED_MODEL
     if path == BUNDLED_MODEL or (path / FILE_NAME).exists():
         vocabulary = Vocabulary.load(path / FILE_NAME)
     else:
-        from meshtag.mesh.releases import complete, read_release
+        from meshtag.mesh.assembly import complete, read_release
 
-        known = load_vocabulary if base is None else lambda: base
+        known = cache(load_vocabulary) if base is None else lambda: base
         vocabulary = complete(read_release(path, known), path, known, progress)
     if base is not None:
+        if not len(vocabulary.supplementary):
+            vocabulary.supplementary = base.supplementary
         lost = len(base.numbers.keys() - vocabulary.numbers.keys())
         if lost > _NOTABLE_LOSS * len(base):
             progress.note(

@@ -1,8 +1,9 @@
-"""MeSH as tables: JSON Lines of records, and a list of the changes between two years."""
+"""MeSH as tables: JSON Lines of records, and tables of changes, places, concepts, terms and journals."""
 
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -11,11 +12,17 @@ import msgspec
 
 from meshtag.errors import InputError
 from meshtag.mesh.changes import Change
-from meshtag.mesh.opening import text_of
-from meshtag.mesh.vocabulary import Descriptor, Extras
+from meshtag.mesh.concepts import CLASSES, CONCEPT_UI, Concept
+from meshtag.mesh.opening import text_of, year_in
+from meshtag.mesh.release import Release
+from meshtag.mesh.tree import POSITION, class_at
+from meshtag.mesh.vocabulary import Descriptor, Extras, Journal
 
 Record = TypeVar("Record", Descriptor, Extras)
 
+_DESCRIPTOR_UI = re.compile(r"D[0-9]{6}([0-9]{3})?")
+_UI = "ui|descriptorui"
+_CLASSES = {key: number for number, name in CLASSES.items() for key in (name, str(number))}
 _KINDS = {"new": "new", "renamed": "renamed", "deleted": "deleted", "gone": "deleted"}
 
 
@@ -40,32 +47,116 @@ def read_lines(path: Path, kind: type[Record]) -> dict[str, Record]:
 
 def read_changes(path: Path) -> tuple[int, int, list[Change]]:
     """The two years and the rows of a table whose columns are ui, name_YEAR, name_YEAR and kind."""
-    rows = _rows(path)
+    rows = _rows(path, "ui", "kind")
     _, header = next(rows, (0, []))
-    header = [re.sub(r"[\s-]", "_", cell.lower()) for cell in header]
-    years = sorted(int(cell[5:]) for cell in header if re.fullmatch(r"name_\d{4}", cell))
+    years = sorted(int(cell[4:]) for cell in header if re.fullmatch(r"name\d{4}", cell))
     if len(years) != 2 or not {"ui", "kind"} <= set(header):
         raise InputError(path, "a table of changes needs the columns ui, name_YEAR, name_YEAR and kind")
     changes = []
     for number, cells in rows:
         row = dict(zip(header, cells, strict=False))
-        ui, old, new, kind = (row.get(c, "") for c in ("ui", *(f"name_{y}" for y in years), "kind"))
+        ui, old, new, kind = (row.get(c, "") for c in ("ui", *(f"name{y}" for y in years), "kind"))
         if kind.lower() not in _KINDS:
             raise InputError(path, f"truncated, or the kind {kind!r} is not new, renamed or deleted", number)
         kind = _KINDS[kind.lower()]
-        if not re.fullmatch(r"D\d{6}(\d{3})?", ui.upper()) or not (new or kind == "deleted"):
+        if not _DESCRIPTOR_UI.fullmatch(ui.upper()) or not (new or kind == "deleted"):
             raise InputError(path, f"a {kind} descriptor needs a UI and a name", number)
         changes.append(Change(kind, ui.upper(), old, new))
     return years[0], years[1], changes
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The rows from the header on, with their line numbers; the header shows the separator."""
+def read_places(path: Path) -> Release:
+    """Read a table of descriptors' UIs, names and tree numbers."""
+    records: dict[str, Descriptor] = {}
+    for number, (ui, name, joined) in _columns(path, _UI, "name|mesh|descriptorname", "treenumbers"):
+        ui, positions = ui.upper(), _codes(joined)
+        if not (_DESCRIPTOR_UI.fullmatch(ui) and name and all(map(POSITION.fullmatch, positions))):
+            raise InputError(path, "truncated or damaged: a row needs a UI, a name and tree numbers", number)
+        positions = tuple(dict.fromkeys(records[ui].tree_numbers + positions)) if ui in records else positions
+        records[ui] = Descriptor(ui, name, positions, descriptor_class=class_at(positions))
+    if not records:
+        raise InputError(path, "holds no descriptors")
+    return Release(list(records.values()), year_in(path.name), places_only=True)
+
+
+def read_concept_table(path: Path) -> Release:
+    """Read a table of supplementary concepts. The release has no descriptors."""
+    concepts: dict[str, Concept] = {}
+    rows = _columns(path, "ui", "name", "headingmappedto", optional=("synonyms", "class"))
+    for number, (ui, name, mapped, synonyms, kind) in rows:
+        ui, mapped_to = ui.upper(), _codes(mapped)
+        if not (CONCEPT_UI.fullmatch(ui) and name and all(map(_DESCRIPTOR_UI.fullmatch, mapped_to))):
+            cause = "truncated or damaged: a concept needs a UI, a name and the UIs of its descriptors"
+            raise InputError(path, cause, number)
+        if ui in concepts:
+            raise InputError(path, f"{ui} has two records", number)
+        if kind and kind.lower() not in _CLASSES:
+            raise InputError(path, f"the class {kind!r} is none of {', '.join(CLASSES.values())}", number)
+        concepts[ui] = Concept(ui, name, _items(synonyms, "|"), mapped_to, _CLASSES.get(kind.lower()))
+    if not concepts:
+        raise InputError(path, "holds no supplementary concepts")
+    return Release([], year_in(path.name), concepts=list(concepts.values()))
+
+
+def read_lists(path: Path, column: str) -> dict[str, tuple[str, ...]]:
+    """The distinct values of a column, by UI."""
+    lists: dict[str, dict[str, None]] = defaultdict(dict)
+    for _, (ui, value) in _columns(path, _UI, column):
+        if value:
+            lists[ui.upper()][value] = None
+    return {ui: tuple(values) for ui, values in lists.items()}
+
+
+def read_journals(path: Path) -> list[Journal]:
+    """Read rows of NLM's catalogue, in which headings look like `HIV Infections/therapy*; Genomics`."""
+    rows = _columns(path, "medlineta", "title", optional=("broadsubjectterms", "mesh"))
+    return [
+        Journal(short, title.rstrip("."), _items(subjects, "|"), _items(re.sub(r"/[^;]*|\*", "", mesh), ";"))
+        for _, (short, title, subjects, mesh) in rows
+    ]
+
+
+def _items(cell: str, separator: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, cell.split(separator))))) if cell else ()
+
+
+def _codes(cell: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"[^\s,;|*]+", cell.upper())))
+
+
+def _columns(path: Path, *needed: str, optional: tuple[str, ...] = ()) -> Iterator[tuple[int, list[str]]]:
+    """The cells of some columns, with their line numbers. Bars part the names that a column may have."""
+    rows = _rows(path, *needed)
+    _, header = next(rows, (0, []))
+    if not header:
+        raise InputError(path, f"needs the columns {', '.join(n.partition('|')[0] for n in needed)}")
+    places = [
+        next((header.index(name) for name in names.split("|") if name in header), -1)
+        for names in (*needed, *optional)
+    ]
+    for number, cells in rows:
+        if any(cells[len(header) :]):
+            raise InputError(path, f"a row has more cells than the header's {len(header)}", number)
+        cells += [""] * (len(header) + 1 - len(cells))
+        yield number, [cells[place] for place in places]
+
+
+def _rows(path: Path, *needed: str) -> Iterator[tuple[int, list[str]]]:
+    """The header, in lower-case letters and digits, and the rows below it, with their line numbers.
+
+    The header is the first line that names the needed columns, and shows the separator.
+    """
     lines = io.StringIO(text_of(path)).readlines()
-    for start, line in enumerate(lines):
-        if {"ui", "kind"} <= set(re.findall(r"\w+", line.lower())):
-            reader = csv.reader(lines[start:], delimiter=max("\t,;|", key=line.count), skipinitialspace=True)
-            for row in reader:
-                if any(cells := [" ".join(cell.split()) for cell in row]):
-                    yield start + reader.line_num, cells
+    for start, line in enumerate(lines[:100]):
+        separator = max("\t,;|", key=line.count)
+        header = [re.sub(r"[\W_]", "", cell.lower()) for cell in line.split(separator)]
+        if all(set(names.split("|")) & set(header) for names in needed):
+            yield start + 1, header
+            reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
+            try:
+                for row in reader:
+                    if any(cells := [" ".join(cell.split()) for cell in row]):
+                        yield start + 1 + reader.line_num, cells
+            except csv.Error as error:
+                raise InputError(path, f"damaged: {error}", start + 1 + reader.line_num) from error
             return

@@ -29,6 +29,11 @@ CATEGORIES = {
 }
 
 
+def class_at(positions: Sequence[str]) -> int:
+    """The class of a descriptor that has these tree numbers."""
+    return {"V": 2, "Z": 4}.get(positions[0][0], 1) if positions else 3
+
+
 class Tree:
     """`positions[d]` holds descriptor d's tree numbers; `descriptor_at` is the reverse."""
 

@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -12,11 +12,16 @@ import numpy as np
 
 from meshtag.arrays import Array
 from meshtag.errors import InputError
+from meshtag.files import atomic_file
+from meshtag.mesh.concepts import Concepts
+from meshtag.mesh.names import code_in
+from meshtag.mesh.names import fold as fold
 from meshtag.mesh.tree import POSITION, Tree
 
 FILE_NAME = "vocabulary.json.gz"
 FORMAT_VERSION = 1
 URI_PREFIX = "http://id.nlm.nih.gov/mesh/"
+TOPICAL = 1
 PUBLICATION_TYPE = 2  # the descriptor class whose members are not subject headings
 MALE_OR_FEMALE = 3  # the class whose members have no tree number
 
@@ -49,12 +54,27 @@ class Descriptor(msgspec.Struct, frozen=True):
 
 
 class Extras(msgspec.Struct, frozen=True):
-    """What training may learn from but a model does not store."""
+    """What training may learn from but a model does not store.
+
+    `synonyms` come from other ontologies. `actions` are the UIs of a drug's pharmacological classes, and
+    are the only extras that a supplementary concept has.
+    """
 
     ui: str
     more_terms: tuple[str, ...] = ()
     scope_note: str | None = None
     pubmed_count: int | None = None
+    synonyms: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
+
+
+class Journal(msgspec.Struct, frozen=True):
+    """A journal with the broad subjects and the headings, by name, that NLM's catalogue gives it."""
+
+    abbreviation: str
+    title: str
+    subjects: tuple[str, ...] = ()
+    headings: tuple[str, ...] = ()
 
 
 class _Version(msgspec.Struct):
@@ -87,25 +107,31 @@ def _split(joined: str) -> tuple[str, ...]:
     return tuple(joined.split("\t")) if joined else ()
 
 
-def fold(name: str) -> str:
-    """The form in which names are compared."""
-    return " ".join(name.casefold().split())
-
-
-def _code(text: str) -> str:
-    return text.strip().strip(" <>").rpartition("/")[2].upper()
+def _concepts_beside(path: Path) -> Path:
+    return path.with_name(f"{path.name.partition('.')[0]}.supplementary.msgpack")
 
 
 class Vocabulary:
-    """A sequence of descriptors, with look-ups by UI, URI, name and entry term."""
+    """A sequence of descriptors, with look-ups by UI, URI, name and entry term.
 
-    def __init__(self, columns: _Columns, extras: Mapping[str, Extras] | None = None) -> None:
+    `supplementary` holds the supplementary concepts. `extras` and `journals` are not saved.
+    """
+
+    def __init__(
+        self,
+        columns: _Columns,
+        extras: Mapping[str, Extras] | None = None,
+        supplementary: Concepts | None = None,
+        journals: Sequence[Journal] = (),
+    ) -> None:
         self._columns = columns
         self.year = columns.year
         self.uis = columns.uis
         self.names = columns.names
         self.qualifiers = columns.qualifiers
         self.extras = extras or {}
+        self.supplementary = Concepts.of() if supplementary is None else supplementary
+        self.journals = journals
 
     @classmethod
     def of(
@@ -113,6 +139,9 @@ class Vocabulary:
         descriptors: Iterable[Descriptor],
         year: int | None,
         extras: Mapping[str, Extras] | None = None,
+        *,
+        supplementary: Concepts | None = None,
+        journals: Sequence[Journal] = (),
     ) -> Self:
         """Number the descriptors in the order given."""
         listed = list(descriptors)
@@ -129,7 +158,7 @@ class Vocabulary:
             entry_terms=["\t".join(d.entry_terms) for d in listed],
             qualifier_set=[sets[d.allowable_qualifiers] for d in listed],
         )
-        return cls(columns, extras)
+        return cls(columns, extras, supplementary, journals)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -139,13 +168,21 @@ class Vocabulary:
             version = msgspec.json.decode(content, type=_Version).format_version
             if version > FORMAT_VERSION:
                 raise InputError(path, f"vocabulary format {version} needs a newer meshtag")
-            return cls(msgspec.json.decode(content, type=_Columns))
+            columns = msgspec.json.decode(content, type=_Columns)
         except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeDecodeError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(path, f"not a readable vocabulary: {cause}") from error
+        beside = _concepts_beside(path)
+        return cls(columns, supplementary=Concepts.load(beside) if beside.exists() else None)
 
     def save(self, path: Path) -> None:
+        """Write the descriptors to `path`, and any supplementary concepts to a file beside it."""
         path.write_bytes(gzip.compress(msgspec.json.encode(self._columns), mtime=0))
+        if len(self.supplementary):
+            with atomic_file(_concepts_beside(path)) as stream:
+                stream.write(self.supplementary.content)
+        else:
+            _concepts_beside(path).unlink(missing_ok=True)
 
     def __len__(self) -> int:
         return len(self.uis)
@@ -177,12 +214,12 @@ class Vocabulary:
 
     def resolve(self, text: str) -> int | None:
         """The descriptor with this UI, URI, name or entry term, in any letter case."""
-        number = self.numbers.get(_code(text))
+        number = self.numbers.get(code_in(text))
         return self._by_name.get(fold(text)) if number is None else number
 
     def identify(self, text: str) -> int | None:
         """The descriptor with this UI, URI or tree number, in any letter case."""
-        code = _code(text)
+        code = code_in(text)
         return self.tree.descriptor_at.get(code) if POSITION.fullmatch(code) else self.numbers.get(code)
 
     @cached_property
