@@ -3,11 +3,13 @@
 import io
 import json
 
+import msgspec
 import openpyxl
 
 from meshtag.citation import Heading, Headings, Qualifier
 from meshtag.formats import read, write
 from meshtag.formats.metadata import metadata_of
+from meshtag.formats.notation import spell
 from meshtag.formats.output import Output
 
 TITLE = "Budesonide for asthma, in children"
@@ -173,6 +175,10 @@ def parsed(data, **options):
     return list(read(io.BytesIO(data.encode() if isinstance(data, str) else data), **options))
 
 
+def bare(citations):
+    return [msgspec.structs.replace(citation, original=None) for citation in citations]
+
+
 def texts(data, **options):
     return [(citation.title, citation.abstract) for citation in parsed(data, **options)]
 
@@ -188,7 +194,25 @@ def metadata(citation):
     return metadata_of(citation, Output(io.BytesIO()))
 
 
-def written(citations, format, headings=SUGGESTED):
+def written(citations, format, headings=SUGGESTED, **options):
     stream = io.BytesIO()
-    write(((citation, headings) for citation in citations), stream, format)
+    write(((citation, headings) for citation in citations), stream, format, **options)
     return stream.getvalue()
+
+
+def left_out(citations, format):
+    """What the conversion says that it had no place for."""
+    said = []
+    written(citations, format, warn=said.append)
+    return said[0].partition(": ")[2].split("; ") if said else []
+
+
+def subjects(citation):
+    """A record's text, and its labels and keywords by whose they are."""
+    record = metadata(citation)
+    return (
+        citation.title,
+        citation.abstract,
+        *(list(map(spell, found)) for found in (record.mesh, record.supplementary)),
+        record.keywords,
+    )

@@ -5,7 +5,7 @@ import pytest
 from meshtag.citation import AssignedHeading, AssignedQualifier
 from meshtag.errors import InputError
 from meshtag.formats.notation import parse_headings, spell
-from tests.formats.examples import FILES, parsed, salvaged, texts, written
+from tests.formats.examples import FILES, parsed, salvaged, texts
 
 
 def ris(*lines):
@@ -21,7 +21,7 @@ def test_vendor_notes_between_ris_records_join_no_record():
         + "End of the export\n"
     )
     assert texts(data) == [("One", "First."), ("Two", "")]
-    assert b"xport" not in written(parsed(data), "ris")
+    assert not any("xport" in cell for citation in parsed(data) for cell in citation.original.cells)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,18 @@ from meshtag.citation import AssignedHeading
 from meshtag.errors import InputError, MeshtagError, UsageError
 from meshtag.formats import from_text, limits, pack, read, source, unpack, write_corpus
 from tests import toy
-from tests.formats.examples import FILES, TEXTS, TITLE, article, article_set, parsed, salvaged, texts, written
+from tests.formats.examples import (
+    FILES,
+    TEXTS,
+    TITLE,
+    article,
+    article_set,
+    bare,
+    parsed,
+    salvaged,
+    texts,
+    written,
+)
 
 TEXT_FORMATS = [name for name in FILES if name != "xlsx"]
 
@@ -32,7 +43,7 @@ def test_the_content_decides_the_format_plain_or_gzipped(name, tmp_path):
 def test_marks_and_line_ends_change_nothing(name):
     data = FILES[name]
     for saved in (codecs.BOM_UTF8 + data, data.decode().encode("utf-16"), data.replace(b"\n", b"\r\n")):
-        assert parsed(saved) == parsed(data)
+        assert bare(parsed(saved)) == bare(parsed(data))
     for saved in (data.replace(b"\n", b"\r"), data.rstrip(), b"\n\n" + data + b"\n \n"):
         assert texts(saved) == TEXTS
 
@@ -210,7 +221,10 @@ def test_a_corpus_comes_back_as_it_was_written(name, tmp_path):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_citation_is_stored_with_its_original(name):
-    assert [unpack(pack(citation)) for citation in parsed(FILES[name])] == parsed(FILES[name])
+    given = parsed(FILES[name])
+    stored = [unpack(pack(citation)) for citation in given]
+    assert bare(stored) == bare(given)
+    assert all(written(stored, format) == written(given, format) for format in ("csv", "ris", "bibtex"))
 
 
 def test_version_1_of_the_stored_form_opens_and_a_later_one_is_refused():

@@ -9,7 +9,7 @@ from Bio import Medline
 from meshtag.formats import read
 from meshtag.formats.cleaning import prose
 from meshtag.formats.notation import spell
-from tests.formats.examples import parsed, written
+from tests.formats.examples import parsed, subjects, written
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +41,11 @@ def test_medline_agrees_with_biopython(samples, shared):
             assert list(map(spell, ours.headings)) == [" ".join(mh.split()) for mh in theirs.get("MH", [])]
 
 
-@pytest.mark.parametrize("output", ["csv", "ris", "bibtex", "medline", "pubmed-xml"])
+@pytest.mark.parametrize("output", ["csv", "xlsx", "ris", "bibtex", "medline", "pubmed-xml"])
 def test_every_export_survives_every_writer(samples, output):
     for name, (citations, _) in samples.items():
         once = written(citations[:10], output)
         back = parsed(once)
-        assert [(c.title, c.abstract) for c in back] == [(c.title, c.abstract) for c in citations[:10]], name
-        assert written(back, output) == once, name
+        assert list(map(subjects, back)) == list(map(subjects, citations[:10])), name
+        twice = written(back, output)
+        assert parsed(twice) == back if output == "xlsx" else twice == once, name

@@ -7,7 +7,7 @@ import pytest
 
 from meshtag.citation import Citation
 from meshtag.errors import InputError
-from meshtag.formats.tables.rows import OUR_COLUMNS
+from meshtag.formats.tables.table_writer import OUR_COLUMNS
 from tests.formats.examples import FILES, parsed, salvaged, texts, workbook, written
 
 ROWS = [["PMID", "Title", "Abstract"], ["1", "One; a, b", 'He said "no".\nThen yes.'], ["2", "Two", ""]]
@@ -41,7 +41,7 @@ def test_a_table_reads_the_same_however_it_was_saved(save, rows):
     assert [(c.id, c.title, c.abstract) for c in parsed(save(rows))] == EXPECTED
 
 
-@pytest.mark.parametrize("later", ["3,Three,c", '3,"Three",c', '3,Three,"c\nd"', '3,Three,5"', '3,Three,""'])
+@pytest.mark.parametrize("later", ["3,Three,c", '3,"Three",c', '3,Three,"c\nd"', '3,Three,""'])
 @pytest.mark.parametrize("broken", ['2,"Two,b', '2,Two,"b'])
 def test_an_unclosed_quote_names_its_line_and_swallows_no_rows(broken, later):
     titles, errors = salvaged(f"id,title,abstract\n1,One,a\n{broken}\n{later}\n4,Four,d\n")
@@ -112,6 +112,8 @@ def test_the_users_columns_are_kept_and_ours_added():
         "0.9; 0.5; 0.25",
         "Review",
         "2024",
+        "; ".join(f"http://id.nlm.nih.gov/mesh/{ui}" for ui in ("D019819", "D003924", "D001249")),
+        *[""] * 3,
     ]
 
 

@@ -190,11 +190,11 @@ def test_a_wrapped_column_name_is_kept_and_lines_still_count():
 
 def test_comments_and_a_row_of_units_are_not_records():
     rows = [
-        ["title", "age", "dose"],
-        ["", "(in years)", "mg"],
-        ["[One]", "", ""],
+        ["age", "title", "dose"],
+        ["(in years)", "", "mg"],
+        ["", "[One]", ""],
         ["# a note"],
-        ["", "no", ""],
+        ["no", "", ""],
     ]
     for data in ("\n".join(map(",".join, rows)) + "\n", workbook(rows)):
         assert texts(data) == [("[One]", ""), ("", "")]

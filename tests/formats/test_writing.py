@@ -92,7 +92,7 @@ def test_biopython_reads_medline(name):
     assert first["MH"][0].startswith("Asthma/*drug therapy")
     assert first["MH"][1:] == OURS
     assert second["MH"] == [*OURS, "Asthma [meshtag]"]
-    assert second["PT"] == ["Review [meshtag]"]
+    assert second["PT"][-1] == "Review [meshtag]"
     assert "MeSH 2024, not assigned by NLM" in second["GN"][0]
 
 
@@ -114,7 +114,7 @@ def test_lxml_and_biopython_read_pubmed_xml(name):
     ]
     assert first.find(".//MeshHeading").attrib == {}
     assert first.findtext(".//PublicationType[@Source='meshtag']") == "Review"
-    assert "MeSH 2024" in first.findtext(".//GeneralNote")
+    assert "MeSH 2024" in first.findtext(".//KeywordList[@Owner='NOTNLM']/Keyword")
     if not (Path(Entrez.__file__).parent / "DTDs" / "pubmed_250101.dtd").exists():
         pytest.skip("this Biopython would fetch the DTD")
     assert Entrez.read(io.BytesIO(data))["PubmedArticle"][0]["MedlineCitation"]["PMID"] == "11"
@@ -126,7 +126,7 @@ def test_bibtex_keeps_its_keys_fields_and_keywords():
     assert (first.key, second.key, first["journal"], first["year"]) == ("one", "two", "J Tests", "2020")
     assert first["keywords"] == (
         r"inhalers, steroids, Budesonide/*administration \& dosage [meshtag], "
-        "{*Diabetes Mellitus, Type 2 [meshtag]}, Asthma [meshtag]"
+        "*Diabetes Mellitus Type 2 [meshtag], Asthma [meshtag]"
     )
     assert (first["meshtag_publication_types"], first["meshtag_mesh_year"]) == ("Review", "2024")
     twins = bibtexparser.parse_string(written([Citation(id="5", title="One")] * 2, "bibtex").decode())
@@ -136,13 +136,22 @@ def test_bibtex_keeps_its_keys_fields_and_keywords():
 def test_json_lines_and_bioasq():
     given = parsed(FILES["medline"])
     line = json.loads(written(given, "jsonl").splitlines()[0])
-    assert list(line) == ["id", "title", "headings", "publication_types", "mesh_year"]
+    assert list(line) == [
+        "id",
+        "title",
+        "headings",
+        "supplementary",
+        "publication_types",
+        "mesh_year",
+        "warnings",
+    ]
     assert line["headings"][0] == {
         "ui": "D019819",
         "name": "Budesonide",
         "score": 0.9,
         "major": True,
         "qualifiers": [{"name": "administration & dosage", "score": 0.8, "major": True}],
+        "uri": "http://id.nlm.nih.gov/mesh/D019819",
     }
     assert (line["publication_types"], line["mesh_year"]) == (["Review"], 2024)
     assert [(c.headings, c.publication_types) for c in parsed(written(given, "jsonl"))] == [((), None)] * 2

@@ -9,7 +9,7 @@ import click
 from meshtag.cli import options, pubmed
 from meshtag.cli.engine import engine_options, uses_ray
 from meshtag.cli.index_each import index_each
-from meshtag.cli.index_input import DASH, Tally, file_citations, started, typed_citation
+from meshtag.cli.index_input import DASH, Tally, file_citations, started, typed_citation, warn
 from meshtag.cli.index_output import chosen_format, destination, protect_inputs, with_progress, write_query
 from meshtag.cli.reading import reading_options
 from meshtag.errors import UsageError
@@ -136,7 +136,7 @@ def command(
         if format_name is None:
             write_query(counted, indexer.vocabulary, stream)
         else:
-            write(counted, stream, format_name, vocabulary=indexer.vocabulary)
+            write(counted, stream, format_name, vocabulary=indexer.vocabulary, warn=None if typed else warn)
     if typed is None:
         click.echo(f"meshtag: {tally}", err=True)
     if tally.skipped:

@@ -50,8 +50,11 @@ def index_each(
         tally.indexed += outcome.indexed
         tally.without_headings += outcome.without_headings
         tally.skipped += outcome.skipped
+        tally.warnings.update(outcome.warnings)
         for skip in outcome.skips:
             progress.note(f"meshtag: skipped {printable(skip)}")
+    for note in dict.fromkeys(note for outcome in outcomes for note in outcome.notes):
+        progress.note(f"warning: {printable(note)}")
     failed = sum(outcome.failure is not None for outcome in outcomes)
     progress.note(
         f"meshtag: files: {len(waiting) - failed:,} indexed, {len(shards) - len(waiting):,} finished before, "

@@ -1,8 +1,9 @@
 """Where `meshtag index` gets its citations, and the count that it keeps of them."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ class Tally:
     indexed: int = 0
     without_headings: int = 0
     skipped: int = 0
+    warnings: Counter[str] = field(default_factory=Counter)  # records, by each warning that they have
 
     def skip(self, error: InputError) -> None:
         self.skipped += 1
@@ -32,13 +34,20 @@ class Tally:
         for result in results:
             self.indexed += 1
             self.without_headings += not result[1]
+            self.warnings.update(result[1].warnings)
             yield result
 
     def __str__(self) -> str:
         total = self.indexed + self.skipped
         empty = f" ({self.without_headings:,} with no headings)" if self.without_headings else ""
         records = "record" if total == 1 else "records"
-        return f"{total:,} {records} read, {self.indexed:,} indexed{empty}, {self.skipped:,} skipped"
+        warned = ", ".join(f"{count:,} {code}" for code, count in sorted(self.warnings.items()))
+        counts = f"{total:,} {records} read, {self.indexed:,} indexed{empty}, {self.skipped:,} skipped"
+        return f"{counts}; warnings: {warned}" if warned else counts
+
+
+def warn(message: str) -> None:
+    click.echo(f"warning: {printable(message)}", err=True)
 
 
 def typed_citation(text: str | None, title: str | None, abstract: str | None) -> Citation | None:
@@ -65,10 +74,9 @@ def file_citations(files: Sequence[Path], reading: Mapping[str, Any], tally: Tal
     for path in files:
         if path != DASH and not path.exists():
             raise InputError(path, "no such file or folder")
+    reading = {**reading, "on_error": tally.skip, "on_warning": warn, "indexing": True}
     return chain.from_iterable(
-        read(sys.stdin.buffer, name=STANDARD_INPUT, on_error=tally.skip, **reading)
-        if path == DASH
-        else read(path, on_error=tally.skip, **reading)
+        read(sys.stdin.buffer, name=STANDARD_INPUT, **reading) if path == DASH else read(path, **reading)
         for path in files
     )
 

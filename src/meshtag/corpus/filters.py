@@ -8,6 +8,8 @@ from itertools import compress
 from msgspec.structs import replace
 
 from meshtag.citation import Citation
+from meshtag.errors import UsageError
+from meshtag.formats.record import states_indexing_method
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Selection:
     require_abstract: bool = False
 
     def __call__(self, citation: Citation) -> bool:
+        if self.indexing_methods and not states_indexing_method(citation):
+            raise UsageError(
+                "--indexing-method needs PubMed XML, or a corpus made from it: "
+                "MEDLINE text, RIS, BibTeX and tables do not say how a record was indexed"
+            )
         method = citation.indexing_method or "manual"
         return (
             (self.years is None or (citation.year is not None and citation.year in self.years))

@@ -1,6 +1,7 @@
 """Reading citations from files, and writing them back with their headings."""
 
-from meshtag.formats.json.lines import corpus_line
+from meshtag.formats.decisions import reviewed_headings
+from meshtag.formats.json.corpus import corpus_line
 from meshtag.formats.packing import pack, unpack
 from meshtag.formats.plain import from_text
 from meshtag.formats.reading import read
@@ -17,6 +18,7 @@ __all__ = [
     "output_format",
     "pack",
     "read",
+    "reviewed_headings",
     "unpack",
     "write",
     "write_corpus",

@@ -8,6 +8,7 @@ from decimal import Decimal
 _ABSENT = frozenset(
     {"", "nan", "none", "null", "na", "n/a", "#n/a", "<na>", "-", "[not available].", "[not available]"}
     | {"[no abstract available]", "no abstract available", "no abstract available.", "no abstract"}
+    | {"abstract available from the publisher.", "abstract available from the publisher"}
 )
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _INLINE = "i|b|u|a|em|strong|sub|sup|inf|span|italic|bold|sc|scp|small|font|underline|tt"
@@ -18,6 +19,7 @@ _TAG = re.compile(
     r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*(/?)>""",
     re.IGNORECASE,
 )
+_POWER = re.compile(rf"(?<=\d)<{_PREFIX}?sup>(?=\s?[-+\u2212\u2013]?\d)", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _YEAR = re.compile(r"(?<!\d)((?:1[5-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _PMID = re.compile(
@@ -55,8 +57,25 @@ def without_markup(text: str) -> str:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "<" in text:
         closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1] or tag[4]} | {"br"}
+        text = _POWER.sub(r"\g<0>^", text)
         text = _TAG.sub(lambda tag: (" " if tag[3] else "") if tag[2].lower() in closed else tag[0], text)
     return text
+
+
+def raised(before: str, superscript: str) -> str:
+    """A superscript as plain text. After a digit it gets a caret, or ten to the sixth would read 106."""
+    is_power = before[-1:].isdigit() and re.match(r"\s?[-+\u2212\u2013]?\d", superscript)
+    return f"^{superscript.lstrip()}" if is_power else superscript
+
+
+def is_english(language: str) -> bool:
+    return re.split(r"[-_]", language.strip().lower())[0] in ("en", "eng", "english")
+
+
+def group_author(name: str) -> str:
+    """An organisation's name as `Fields` holds it: with a final comma, as in RIS and EndNote."""
+    name = name.replace(";", ",").strip().rstrip(",")
+    return name and f"{name},"
 
 
 def tidy(text: str) -> str:

@@ -2,6 +2,8 @@
 
 RECORD = 32_000_000  # characters in one record, markup included
 TEXT = 1_000_000  # characters in a title and abstract together
+HEADER = 1_000_000  # characters in the header of a table
+COLUMNS = 16_384  # as in Excel
 NESTING = 256  # levels of JSON or BibTeX braces; libxml2 has the same bound for XML
 EXPANSION = 500  # decompressed bytes for each compressed one...
 EXPANSION_FREE = 16_000_000  # ...once there are this many

@@ -9,13 +9,16 @@ from meshtag.formats.qualifiers import QUALIFIER_UIS
 from meshtag.labels import LABEL_SPACES
 
 MARK = "[meshtag]"
+REVIEWED = "were chosen in review by a person"
+TYPE_NOTE = "Publication type: "
 
 _UI = re.compile(r"<?(?:https?://\S+[/=#]|mesh:)?(D\d{6}(?:\d{3})?)(Q\d{6})?>?(?::.*)?", re.IGNORECASE)
 _URI = re.compile(r"<?(https?://\S+?)>?")
 _OVID_QUALIFIER = re.compile(r"/[a-z]{2}(?:, ?[a-z]{2})* \[")  # Asthma/dt [Drug Therapy]
 _QUALIFIER_NAMES = {ui: name for name, ui in QUALIFIER_UIS.items()}
-_EMTREE_SIGNS = {"human", "nonhuman", "article", "priority journal", "controlled study"}
-_MEDLINE_PROVIDER = re.compile(r"\bNLM\b|\bPubMed\b(?! Central)|Ovid MEDLINE|\bcmedm\b|\bmdc\b")
+_CONCEPT_UI = re.compile(r"(?:https?://\S+[/=#])?(C\d{6}(?:\d{3})?)")
+# Reference managers give our values back as HTML paragraphs, or with LaTeX's braces.
+_MARKED = re.compile(r"\[\}?meshtag\{?\](?:[\s;}]|</\w+>)*+\Z", re.IGNORECASE)
 
 
 def spell(heading: Heading | AssignedHeading) -> str:
@@ -31,12 +34,13 @@ def marked(text: str) -> str:
 
 
 def is_ours(text: str) -> bool:
-    return text.rstrip(" ;\n}").lower().endswith(MARK)
+    return "]" in text and bool(_MARKED.search(text))
 
 
 def new_headings(suggested: Iterable[Heading], present: Iterable[AssignedHeading]) -> list[Heading]:
     """The suggestions whose descriptor the record does not have yet."""
     known = {key for heading in present for key in (heading.ui, heading.name.casefold())}
+    known.discard("")
     return [h for h in suggested if h.ui not in known and h.name.casefold() not in known]
 
 
@@ -49,17 +53,32 @@ def new_labels(suggested: Headings, citation: Citation) -> list[Heading]:
     ]
 
 
+def new_types(suggested: Headings, citation: Citation) -> list[str]:
+    return [name for name in suggested.publication_types if name not in (citation.publication_types or ())]
+
+
 def all_labels(suggested: Headings) -> list[Heading]:
     return [label for space in LABEL_SPACES for label in space.suggested(suggested)]
 
 
-def provenance(suggested: Headings) -> str:
-    """The note that goes with suggestions in a bibliographic record."""
+def provenance(suggested: Headings, reviewed: bool = False) -> str:
+    """The note that goes with our headings in a bibliographic record."""
     year = f" {suggested.mesh_year}" if suggested.mesh_year else ""
-    return marked(f"Marked headings are automatic suggestions from MeSH{year}, not assigned by NLM")
+    origin = REVIEWED if reviewed else "are automatic suggestions"
+    return marked(f"Marked headings {origin} from MeSH{year}, not assigned by NLM")
 
 
-def _parse(text: str) -> AssignedHeading:
+def without_ours(value: str) -> str:
+    """A value without what an earlier run added, even if a reference manager has joined it to others."""
+    if "meshtag" not in value:
+        return value
+    rest = re.sub(r"<p>[^<]*+</p>", lambda paragraph: "" if is_ours(paragraph[0]) else paragraph[0], value)
+    lines = (";".join(part for part in line.split(";") if not is_ours(part)) for line in rest.split("\n"))
+    rest = "\n".join(filter(str.strip, lines))
+    return rest if re.sub(r"<[^<>]*+>", "", rest).strip() else ""
+
+
+def parse_heading(text: str) -> AssignedHeading:
     if found := _UI.fullmatch(text.strip("*")):
         qualifier = _QUALIFIER_NAMES.get((found[2] or "").upper())
         paired = (AssignedQualifier(qualifier),) if qualifier else ()
@@ -89,7 +108,7 @@ def parse_headings(texts: Iterable[str], *, complete: bool = False) -> tuple[Ass
     """
     found: dict[tuple[str, str], AssignedHeading] = {}
     for text in filter(None, map(tidy, texts)):
-        heading = _parse(text)
+        heading = parse_heading(text)
         key = heading.ui, heading.name
         if is_ours(text) or not any(key):
             continue
@@ -102,22 +121,7 @@ def parse_headings(texts: Iterable[str], *, complete: bool = False) -> tuple[Ass
     return tuple(AssignedHeading(*key) for key in found)
 
 
-def is_emtree(terms: Iterable[str]) -> bool:
-    """Whether Embase's commonest terms are among these, as it spells them."""
-    return any(term.strip("* ") in _EMTREE_SIGNS for term in terms)
-
-
-def headings_in_keywords(keywords: list[str], provider: str) -> tuple[AssignedHeading, ...]:
-    """A keyword field's headings, if it shows that it holds MeSH and not Emtree or authors' words."""
-    if "embase" in provider.lower() or is_emtree(map(str.lower, keywords)):
-        return ()
-    # Every descriptor's name has a capital; reference managers put authors' keywords among them.
-    headings = parse_headings(word for word in keywords if word != word.lower())
-    if _MEDLINE_PROVIDER.search(provider) or any(map(_is_surely_mesh, headings)):
-        return headings
-    return ()
-
-
-def _is_surely_mesh(heading: AssignedHeading) -> bool:
-    qualified = any(qualifier.name in QUALIFIER_UIS for qualifier in heading.qualifiers or ())
-    return qualified or heading.ui.startswith("D") or heading.name in ("Humans", "Animals")
+def parse_concepts(texts: Iterable[str]) -> tuple[AssignedHeading, ...]:
+    """Supplementary concepts, each given by its UI or its name. A slash or a star is part of a name."""
+    found = ((text, _CONCEPT_UI.fullmatch(text)) for text in dict.fromkeys(texts))
+    return tuple(AssignedHeading(ui[1]) if ui else AssignedHeading(name=text) for text, ui in found)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from meshtag.citation import Citation
 from meshtag.errors import MeshtagError
-from meshtag.formats.record import Original
+from meshtag.formats.record import Original, sorted_subjects
 
 PACK_VERSION = 2
 
@@ -41,7 +41,7 @@ class _Packed(_Versioned):
 
 def pack(citation: Citation) -> bytes:
     """The citation with its original record, as MessagePack for storing."""
-    original = citation.original if isinstance(citation.original, Original) else None
+    original = replace(citation.original, place=None) if isinstance(citation.original, Original) else None
     return msgspec.msgpack.encode(_Packed(PACK_VERSION, replace(citation, original=None), original))
 
 
@@ -50,7 +50,9 @@ def _from_version_1(original: Original) -> Original:
         parts = re.split(pattern, f"\n{original.text}")
         original = Original(original.format, columns=tuple(parts[1::2]), cells=tuple(parts[2::2]))
     if module := _VERSION_1_PARSERS.get(original.format):
-        return replace(original, fields=import_module(f"meshtag.formats.{module}").fields(original))
+        fields = import_module(f"meshtag.formats.{module}").fields(original)
+        from_nlm = original.format in ("medline", "pubmed-xml", "jats")
+        return replace(original, fields=sorted_subjects(fields, from_nlm=from_nlm))
     return original
 
 

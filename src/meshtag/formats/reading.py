@@ -1,7 +1,7 @@
 """From a path, a folder or a stream to citations."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import TextIOBase
 from os import PathLike
@@ -14,11 +14,16 @@ from meshtag.citation import Citation
 from meshtag.errors import InputError, UsageError
 from meshtag.formats import limits
 from meshtag.formats.recognition import recognise
-from meshtag.formats.registry import reader
+from meshtag.formats.registry import FORMATS, reader
 from meshtag.formats.source import InputFile, OnError, ReadOptions
 from meshtag.formats.tables.annif import subjects_in
 
 Input: TypeAlias = str | PathLike[str] | BinaryIO
+_MOST_WAITING = 1000
+_ALL_EMPTY = (
+    "was read as {}, but no record has a title or an abstract; it may be in another format "
+    "(--input-format), or have its text under other names (--title-column, --abstract-column)"
+)
 
 
 def read(
@@ -31,16 +36,21 @@ def read(
     id_column: str | None = None,
     name: str | None = None,
     on_error: OnError | None = None,
+    on_warning: Callable[[str], None] | None = None,
+    indexing: bool = False,
 ) -> Iterator[Citation]:
     """The citations in a file, a folder of files or a binary stream, one at a time.
 
     The format is recognised from the content. `name` is what messages call a stream. A record that
     cannot be read goes to `on_error` and is skipped; without `on_error` its `InputError` is raised, as
-    that for a fault of the whole file always is.
+    that for a fault of the whole file always is. `on_warning` hears of doubts, such as an unread sheet.
+
+    `indexing` says that the records are to be indexed and written back. A corpus's lines are then kept as
+    they came, and records that have headings but no text count as empty.
     """
     if isinstance(path, TextIOBase):
         raise UsageError('read takes a path or a binary stream: open the file with "rb"')
-    options = ReadOptions(format, encoding, title_column, abstract_column, id_column)
+    options = ReadOptions(format, encoding, title_column, abstract_column, id_column, indexing, on_warning)
     if format is not None:
         reader(format)
     if isinstance(path, str | PathLike) and os.path.isdir(path):  # noqa: PTH112 (Path("") is a folder)
@@ -69,15 +79,27 @@ def _file(
     with opened(path, options, name, on_error) as source:
         if not source.start:
             raise source.error("is empty")
-        any_read = False
-        for line, citation in reader(options.format or recognise(source))(source):
+        format = options.format or recognise(source)
+        any_read = any_content = False
+        empty: list[Citation] = []  # the first records wait, so that a file of only such yields nothing
+        for line, citation in reader(format)(source):
             if len(citation.title) + len(citation.abstract) > limits.TEXT:
                 source.skip(f"a record's text is over the limit of {limits.TEXT:,} characters", line)
                 continue
             any_read = True
-            yield citation
+            any_content = any_content or _has_content(citation, options)
+            empty.append(citation)
+            if any_content or len(empty) > _MOST_WAITING:
+                yield from empty
+                empty.clear()
         if not any_read:
             raise source.error("holds no readable record" if source.skipped else "holds no records")
+        if not any_content:
+            raise source.error(_ALL_EMPTY.format(FORMATS[format].label))
+
+
+def _has_content(citation: Citation, options: ReadOptions) -> bool:
+    return bool(citation.title or citation.abstract or (citation.headings and not options.indexing))
 
 
 def files_in(folder: Path) -> Iterator[Path]:

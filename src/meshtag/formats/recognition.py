@@ -10,6 +10,7 @@ RECORD_LISTS = ("articles", "documents", "records", "results", "items", "data") 
 _UNREAD_BYTES = {
     b"%PDF": "is a PDF file; give its title and abstract as text",
     b"\xd0\xcf\x11\xe0": "is an old or password-protected Office file; save it as .xlsx or CSV",
+    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF8"), "is a picture, not text"),
     b"{\\rtf": "is rich text (RTF); save it as plain text",
 }
 _UNREAD_TEXT = {
@@ -37,7 +38,9 @@ def recognise(source: InputFile) -> str:
     if not head and len(source.start) < CHUNK:
         raise source.error("is empty")
     if 50 * len(re.findall("[\x00-\x08\x0e-\x1a]", head[:4096])) > max(len(head[:4096]), 100):
-        raise source.error("is not text; if it is UTF-16 with no byte order mark, give --encoding utf-16-le")
+        is_wide = 3 * source.start[1:4096:2].count(0) > len(source.start[:4096])
+        hint = "; if it is UTF-16 with no byte order mark, give --encoding utf-16-le" if is_wide else ""
+        raise source.error(f"is not text{hint}")
     if head.startswith("```"):
         raise source.error("begins with a Markdown code fence (```); remove the fence", 1)
     return _structured(source, head) or _loose(source, head)

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from meshtag.citation import Citation, Headings
+from meshtag.errors import MeshtagError
 from meshtag.formats.cleaning import as_pmid, doi_in, is_absent, prose, tidy, year_in
-from meshtag.formats.notation import headings_in_keywords, is_ours, parse_headings
+from meshtag.formats.keywords import split_keywords
+from meshtag.formats.notation import is_ours, parse_concepts, parse_headings
 
 
 class Moment(msgspec.Struct, frozen=True):
@@ -25,15 +28,28 @@ Results: TypeAlias = Iterable[tuple[Citation, Headings]]
 Found: TypeAlias = Iterator[tuple[int | None, Citation]]  # each with its line, where the format has lines
 
 # A record's values by role: id, pmid, doi, accession, title, abstract, journal, year, authors, volume,
-# issue, pages, last_page, issn, url, keywords, mesh, types, provider, source, indexing_method.
+# issue, pages, last_page, issn, url, language, mesh, supplementary, types, provider, source, indexing_method.
+# `author_keywords` are surely not MeSH, while `keywords` may be. `others` holds no values, but the names of
+# the record's fields that have no role, which a conversion leaves out.
 Fields: TypeAlias = dict[str, list[str]]
+
+
+class TableFile(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How the table that a row came from was saved."""
+
+    separator: str = ""  # empty for a workbook
+    is_tsv: bool = False
+    has_byte_order_mark: bool = False
+    above: str = ""  # the lines above the header
+    sheet: str = ""  # its name, if the workbook has several sheets of records
 
 
 class Original(msgspec.Struct, frozen=True, omit_defaults=True):
     """A record as its reader found it.
 
     `text` holds a record of XML or the like. `columns` and `cells` hold a table's row, or a tagged record's
-    tags and values. They serve the writer of the same format; all other writers use `fields`.
+    tags and values. `before` and `after` hold what stood between the records, such as comments. All these
+    serve the writer of the same format; the other writers use `fields`.
     """
 
     format: str
@@ -41,6 +57,10 @@ class Original(msgspec.Struct, frozen=True, omit_defaults=True):
     columns: tuple[str, ...] = ()
     cells: tuple[Cell, ...] = ()
     fields: Fields = {}
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    table: TableFile | None = None
+    place: Any = None  # where it stands in a file that is held in memory; not packed
 
 
 def original_in(format: str, citation: Citation) -> Original | None:
@@ -49,15 +69,20 @@ def original_in(format: str, citation: Citation) -> Original | None:
     return original if isinstance(original, Original) and original.format == format else None
 
 
-def by_role(pairs: Iterable[tuple[str, str]], roles: Mapping[str, str]) -> Fields:
-    """For each role, the values of the first of its space-separated tags that has any."""
+def by_role(pairs: Iterable[tuple[str, str]], roles: Mapping[str, str], implied: str = "") -> Fields:
+    """For each role, the values of the first of its space-separated tags that has any.
+
+    The tags that are not taken become `others`, but for the `implied` ones, which only repeat what is.
+    """
     values: Fields = {}
     for tag, value in pairs:
         if not is_absent(value):
             values.setdefault(tag, []).append(value)
-    return {
-        role: next((values[tag] for tag in tags.split() if tag in values), []) for role, tags in roles.items()
-    }
+    chosen = {role: next((tag for tag in tags.split() if tag in values), "") for role, tags in roles.items()}
+    found = {role: list(values[tag]) if tag else [] for role, tag in chosen.items()}
+    taken = {*chosen.values(), *implied.split()}
+    found["others"] = [tag for tag in values if tag not in taken and not all(map(is_ours, values[tag]))]
+    return found
 
 
 def first(fields: Fields, role: str) -> str:
@@ -80,9 +105,9 @@ def citation_of(fields: Fields, original: Original, *, from_nlm: bool = False) -
     def text(role: str) -> str:
         return prose(" ".join(dict.fromkeys(fields.get(role, ()))))
 
-    headings = parse_headings(listed(fields, "mesh"), complete=from_nlm)
-    if not headings and not from_nlm:
-        headings = headings_in_keywords(listed(fields, "keywords"), " ".join(fields.get("provider", ())))
+    fields = sorted_subjects(fields, from_nlm=from_nlm)
+    headings = parse_headings(fields["mesh"], complete=from_nlm)
+    concepts = parse_concepts(listed(fields, "supplementary"))
     identifier = first(fields, "id") or pmid_of(fields) or doi_in(first(fields, "doi"))
     kept = {role: values for role, values in fields.items() if values and role not in ("title", "abstract")}
     return Citation(
@@ -95,5 +120,52 @@ def citation_of(fields: Fields, original: Original, *, from_nlm: bool = False) -
         indexing_method=first(fields, "indexing_method") or None,
         publication_types=tuple(listed(fields, "types")) or None,
         headings=headings,
-        original=msgspec.structs.replace(original, fields=kept),
+        supplementary=concepts if concepts or (headings and "supplementary" in fields) else None,
+        original=replace(original, fields=kept),
     )
+
+
+def sorted_subjects(fields: Fields, *, from_nlm: bool = False) -> Fields:
+    """The same fields, with each heading an item of `mesh` and each other keyword one of `keywords`."""
+    mesh, keywords = listed(fields, "mesh"), listed(fields, "keywords")
+    if keywords and not mesh and not from_nlm:
+        mesh, keywords = split_keywords(keywords, " ".join(fields.get("provider", ())))
+    keywords = [*listed(fields, "author_keywords"), *keywords]
+    return fields | {"mesh": mesh, "keywords": keywords, "author_keywords": []}
+
+
+def with_surroundings(parts: Iterable[tuple[int, Citation] | str]) -> Found:
+    """The records among these parts, each with the text before it, and the last with the text after it."""
+    held: tuple[int, Citation] | None = None
+    between: list[str] = []
+
+    def beside(record: tuple[int, Citation], side: str) -> tuple[int, Citation]:
+        line, citation = record
+        if between:
+            citation = replace(citation, original=replace(citation.original, **{side: tuple(between)}))
+            between.clear()
+        return line, citation
+
+    try:
+        for part in parts:
+            if isinstance(part, str):
+                between.append(part)
+                continue
+            previous, held = held, beside(part, "before")
+            if previous:
+                yield previous
+    except MeshtagError:
+        if held:
+            yield held
+        raise
+    if held:
+        yield beside(held, "after")
+
+
+def states_indexing_method(citation: Citation) -> bool:
+    """Whether its format would name the method if a machine had taken part, as NLM's XML and a corpus do."""
+    original = citation.original
+    if citation.indexing_method or not isinstance(original, Original):
+        return True
+    names = (re.sub(r"[\W_]", "", name).lower() for name in original.columns)
+    return original.format in ("pubmed-xml", "jsonl") or "indexingmethod" in names

@@ -43,7 +43,7 @@ FORMATS = {
         (".jsonl", ".ndjson"),
         "application/x-ndjson",
         "json.lines:read",
-        "json.lines:write",
+        "json.results:write",
         Signature("lines", r'^\{ ?".*\}[ \t]*$'),  # below a damaged first line
     ),
     "csv": Format("CSV", (".csv",), "text/csv", "tables.delimited:read", "tables.delimited:write_csv"),
@@ -55,7 +55,7 @@ FORMATS = {
         (".xlsx",),
         "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         "tables.xlsx:read",
-        "tables.xlsx:write",
+        "tables.xlsx_writer:write",
         Signature("bytes", r"PK\x03\x04"),
     ),
     "ris": Format(
@@ -63,15 +63,15 @@ FORMATS = {
         (".ris",),
         "application/x-research-info-systems",
         "tagged.ris:read",
-        "tagged.ris:write",
-        Signature("lines", r"^[ \t]*TY {1,2}-[ \t]*\w"),
+        "tagged.ris_writer:write",
+        Signature("lines", r"^[ \t]*TY {1,2}[-\u2010-\u2015\u2212][ \t]*\w"),
     ),
     "bibtex": Format(
         "BibTeX",
         (".bib", ".bibtex"),
         "application/x-bibtex",
         "tagged.bibtex:read",
-        "tagged.bibtex:write",
+        "tagged.bibtex_writer:write",
         Signature("lines", r"^[ \t]*@(?:[A-Za-z]+[ \t]*[{(]\s*+[^\n,={}]*+\s*[,=])"),
     ),
     "medline": Format(
@@ -79,8 +79,8 @@ FORMATS = {
         (".nbib", ".medline"),
         "text/plain",
         "tagged.medline:read",
-        "tagged.medline:write",
-        Signature("lines", r"^[ \t]*PMID ?-|^UI  - |^VN  - Ovid"),
+        "tagged.medline_writer:write",
+        Signature("lines", r"^[ \t]*PMID ?[-\u2010-\u2015\u2212]|^UI  - |^VN  - Ovid"),
     ),
     "pubmed-xml": Format(
         "PubMed XML",
@@ -98,7 +98,10 @@ FORMATS = {
     "endnote-xml": Format(
         "EndNote XML",
         reader="xml.endnote:read",
-        signature=Signature("xml", r"<records>\s*(?:<record[\s>]|</records>)"),
+        signature=Signature(
+            "xml",
+            r"<xml>\s*<records>|<records>\s*<record[^<>]*>\s*<(?:database|source-app|ref-type|rec-number|titles)\b",
+        ),
     ),
     "jats": Format(
         "JATS",

@@ -6,15 +6,23 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import BinaryIO, cast
 
 from meshtag.errors import InputError, UsageError
 from meshtag.formats import limits
+from meshtag.formats.cleaning import printable
 
 CHUNK = 1 << 16
 OnError = Callable[[InputError], None]
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w.-]+)")
 
 
@@ -27,6 +35,8 @@ class ReadOptions:
     title_column: str | None = None
     abstract_column: str | None = None
     id_column: str | None = None
+    indexing: bool = False  # the records are to be indexed and written back
+    on_warning: Callable[[str], None] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         try:
@@ -65,12 +75,13 @@ class InputFile:
         # A byte order mark or an XML declaration states the encoding. Nothing is guessed.
         declared = _DECLARED.match(self.start)
         stated = declared[1].decode() if declared and b"16" not in declared[1] else "utf-8"
-        marked = self.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        self.encoding = options.encoding or ("utf-16" if marked else stated)
+        marked = next((name for mark, name in _MARKS.items() if self.start.startswith(mark)), None)
+        self.has_byte_order_mark = marked is not None
+        self.encoding = marked or options.encoding or stated
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """A fault that ends the reading of this file."""
-        return InputError(self.name, cause, line)
+        return InputError(self.name, printable(cause), line)
 
     def truncated(self, line: int | None) -> InputError:
         return self.error("the file ends in the middle of this record; is it truncated?", line)
@@ -81,6 +92,11 @@ class InputFile:
             raise self.error(cause, line)
         self.skipped += 1
         self._on_error(self.error(cause, line))
+
+    def warn(self, cause: str, line: int | None = None) -> None:
+        """Report something that was read, but perhaps not as the user meant it."""
+        if self.options.on_warning:
+            self.options.on_warning(printable(str(self.error(cause, line))))
 
     def _decompressed(self, stream: BinaryIO) -> Iterator[bytes]:
         try:
@@ -129,6 +145,8 @@ class InputFile:
                 if not block:
                     raise self.truncated(line) from error
                 hint = "name its encoding with --encoding, such as cp1252 for a file from Windows"
+                if self.has_byte_order_mark:
+                    hint = "its byte order mark says that it is; was it joined to another file?"
                 raise self.error(f"is not {self.encoding} text; {hint}", line) from error
             line += text.count("\n")
             yield text.replace("\ufeff", "")  # files that were joined have a mark at each seam

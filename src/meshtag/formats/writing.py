@@ -1,7 +1,7 @@
 """From citations and their headings to a stream or a file."""
 
 import gzip
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -9,21 +9,43 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from meshtag.citation import Citation
 from meshtag.files import atomic_file
-from meshtag.formats.json.lines import corpus_line
+from meshtag.formats.cleaning import one_line
+from meshtag.formats.json.corpus import corpus_line
 from meshtag.formats.output import Output
 from meshtag.formats.record import Results
-from meshtag.formats.registry import writer
+from meshtag.formats.registry import INPUTS, writer
+from meshtag.formats.revision import as_reviewed
 
 if TYPE_CHECKING:
     from meshtag.mesh import Vocabulary
 
 
-def write(results: Results, stream: BinaryIO, format: str, *, vocabulary: "Vocabulary | None" = None) -> None:
+_MOST_NAMES = 200
+
+
+def write(
+    results: Results,
+    stream: BinaryIO,
+    format: str,
+    *,
+    vocabulary: "Vocabulary | None" = None,
+    reviewed: bool = False,
+    warn: Callable[[str], None] | None = None,
+) -> None:
     """Write (citation, headings) pairs in one of `OUTPUTS`, whatever format they were read from.
 
-    `vocabulary`, by default the bundled one, completes headings that have only a name or only a UI.
+    `vocabulary`, by default the bundled one, completes headings that have only a name or only a UI. With
+    `reviewed`, each `Headings` is the complete list that a person chose, the record's own labels included.
+    `warn` gets one sentence if the format had no place for parts of the input.
     """
-    writer(format)(results, Output(stream, vocabulary))
+    output = Output(stream, format, vocabulary, reviewed)
+    if reviewed:
+        results = ((as_reviewed(citation, final), final) for citation, final in results)
+    writer(format)(results, output)
+    if warn and output.left_out and format in INPUTS:  # a report for people is no conversion
+        names = [one_line(name)[:80] for name in output.left_out]
+        more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+        warn(f"left out of the {INPUTS[format].label} output: {'; '.join(names[:_MOST_NAMES])}{more}")
 
 
 @contextmanager

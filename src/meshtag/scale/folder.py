@@ -45,6 +45,8 @@ class Outcome(msgspec.Struct):
     skipped: int = 0
     skips: list[str] = []
     failure: str | None = None
+    warnings: dict[str, int] = {}  # records, by each warning that they have
+    notes: list[str] = []  # what reading doubted, and what the format had no place for
 
 
 class FileTask(msgspec.Struct, frozen=True):
@@ -127,12 +129,17 @@ def index_file(task: FileTask, job: Job, jobs: int = 1) -> Outcome:
         if outcome.skipped <= _LISTED_SKIPS:
             outcome.skips.append(str(error))
 
+    def note(message: str) -> None:
+        if len(outcome.notes) < _LISTED_SKIPS:
+            outcome.notes.append(message)
+
     def results() -> Iterator[tuple[Citation, Headings]]:
-        for result in indexer.index(
-            read(task.source, on_error=skip, **job.reading), jobs=jobs, **job.indexing
-        ):
+        citations = read(task.source, on_error=skip, on_warning=note, indexing=True, **job.reading)
+        for result in indexer.index(citations, jobs=jobs, **job.indexing):
             outcome.indexed += 1
             outcome.without_headings += not result[1]
+            for warning in result[1].warnings:
+                outcome.warnings[warning] = outcome.warnings.get(warning, 0) + 1
             yield result
 
     with writing(task.result):
@@ -141,7 +148,7 @@ def index_file(task: FileTask, job: Job, jobs: int = 1) -> Outcome:
             draft.unlink(missing_ok=True)  # left by a worker that was killed
     try:
         with output_file(task.result) as stream:
-            write(results(), stream, job.format, vocabulary=indexer.vocabulary)
+            write(results(), stream, job.format, vocabulary=indexer.vocabulary, warn=outcome.notes.append)
     except ModelError:
         raise
     except InputError as error:

@@ -1,5 +1,6 @@
 """Cutting a title or abstract into the stretches that are evidence for the same headings."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,13 +21,19 @@ def stretches(text: str, field: str, headings: Sequence[Heading]) -> Iterator[St
     evidence = [(number, heading.evidence) for number, heading in enumerate(headings) if heading.evidence]
     named = [(m.start, m.end, n) for n, found in evidence for m in found.matches if m.field == field]
     weighed = [(w.start, w.end, n) for n, found in evidence for w in found.words if w.field == field]
-    cuts = sorted({0, len(text), *(cut for span in named + weighed for cut in span[:2])})
-    for start, end in pairwise(cuts):
-        naming, weighing = (
-            sorted({number for first, last, number in spans if first <= start and end <= last})
-            for spans in (named, weighed)
-        )
-        yield Stretch(text[start:end], naming, weighing)
+    steps: defaultdict[int, list[tuple[Counter[int], int, int]]] = defaultdict(list)
+    naming: Counter[int] = Counter()  # the spans that are open, by heading
+    weighing: Counter[int] = Counter()
+    for spans, counts in ((named, naming), (weighed, weighing)):
+        for start, end, number in spans:
+            steps[start].append((counts, number, 1))
+            steps[end].append((counts, number, -1))
+    for start, end in pairwise(sorted({0, len(text), *steps})):
+        for counts, number, step in steps[start]:
+            counts[number] += step
+            if not counts[number]:
+                del counts[number]
+        yield Stretch(text[start:end], sorted(naming), sorted(weighing))
 
 
 def reasons(heading: Heading) -> list[tuple[str, list[str]]]:

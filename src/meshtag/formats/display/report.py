@@ -7,6 +7,7 @@ from urllib.parse import quote
 from meshtag.citation import Citation, Heading, Headings
 from meshtag.formats.cleaning import printable
 from meshtag.formats.display.highlight import reasons, stretches
+from meshtag.formats.display.wording import explained_warning
 from meshtag.formats.metadata import metadata_of
 from meshtag.formats.notation import all_labels, spell
 from meshtag.formats.output import Output
@@ -19,14 +20,14 @@ _START = """<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Suggested MeSH headings</title>
+<title>{verb} MeSH headings</title>
 <style>
 {style}</style>
 </head>
 <body>
 <header>
-<h1>Suggested MeSH headings</h1>
-<p>Suggested by meshtag from {mesh}, not assigned by NLM. A star marks a major topic.{key}</p>
+<h1>{verb} MeSH headings</h1>
+<p>{origin} from {mesh}, not assigned by NLM. A star marks a major topic.{key}</p>
 </header>
 <main>
 """
@@ -34,7 +35,7 @@ _KEY = """ In the text, <mark>a heading's term</mark> and <mark class="word">wor
 are marked; point at a heading to see its own."""
 _END = """</main>
 <footer>{count:,} record{plural}. MeSH is courtesy of the U.S. National Library of Medicine, which does not
-endorse these suggestions.</footer>
+endorse these headings.</footer>
 </body>
 </html>
 """
@@ -42,6 +43,10 @@ endorse these suggestions.</footer>
 
 def _text(text: str) -> str:
     return escape(printable(text))
+
+
+def _verb(output: Output) -> str:
+    return "Reviewed" if output.reviewed else "Suggested"
 
 
 def _link(address: str, identifier: str, label: str) -> str:
@@ -85,10 +90,11 @@ def _article(citation: Citation, headings: Headings, output: Output) -> str:
         record.doi and _link("https://doi.org/", record.doi, f"doi:{record.doi}"),
     ]
     rows = "".join(_row(number, heading) for number, heading in enumerate(all_labels(headings)))
-    table = f"<table>\n<tr><th>Suggested heading</th><th>Score</th></tr>\n{rows}</table>"
+    table = f"<table>\n<tr><th>{_verb(output)} heading</th><th>Score</th></tr>\n{rows}</table>"
     lists = {
-        "Suggested publication types": headings.publication_types,
-        "Headings that came with the record": list(map(spell, record.mesh or citation.headings)),
+        "Warning": list(map(explained_warning, headings.warnings)),
+        f"{_verb(output)} publication types": headings.publication_types,
+        "Headings that came with the record": list(map(spell, record.mesh + record.supplementary)),
     }
     notes = "".join(
         f'<p class="note"><b>{label}:</b> {_text("; ".join(items))}</p>\n'
@@ -103,11 +109,13 @@ def _article(citation: Citation, headings: Headings, output: Output) -> str:
     )
 
 
-def _start(headings: Headings) -> str:
+def _start(headings: Headings, output: Output) -> str:
     style = files("meshtag.formats.display").joinpath("report.css").read_text(encoding="utf-8")
     pointed = ",".join(f"article:has(.h{n}:hover,.h{n}:focus-within) .e{n}" for n in range(_LINKED))
     return _START.format(
         style=f"{style}{pointed} {{ background: var(--lit); }}\n",
+        verb=_verb(output),
+        origin="Chosen in review by a person" if output.reviewed else "Suggested by meshtag",
         mesh=f"MeSH {headings.mesh_year or ''}".strip(),
         key=_KEY if any(heading.evidence for heading in headings) else "",
     )
@@ -117,7 +125,7 @@ def write(results: Results, output: Output) -> None:
     count = 0
     for count, (citation, headings) in enumerate(results, 1):
         output.write(
-            ((_start(headings) if count == 1 else "") + _article(citation, headings, output)).encode()
+            ((_start(headings, output) if count == 1 else "") + _article(citation, headings, output)).encode()
         )
     end = _END.format(count=count, plural="" if count == 1 else "s")
-    output.write((end if count else _start(Headings()) + end).encode())
+    output.write((end if count else _start(Headings(), output) + end).encode())

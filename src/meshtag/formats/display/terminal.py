@@ -11,6 +11,7 @@ import click
 from meshtag.citation import Citation, Headings
 from meshtag.formats.cleaning import one_line, printable
 from meshtag.formats.display.highlight import reasons, stretches
+from meshtag.formats.display.wording import explained_warning
 from meshtag.formats.notation import all_labels, spell
 from meshtag.formats.output import Output
 from meshtag.formats.record import Results
@@ -52,6 +53,7 @@ class _Page:
             title = textwrap.shorten(one_line(citation.abstract[:400]), 80, placeholder="...")
         label = ": ".join(filter(str.strip, (one_line(citation.id or ""), title)))
         lines = [self.style(self.wrap(label), bold=True)] if label else []
+        lines += [self.wrap(f"Warning: {explained_warning(code)}", 2) for code in headings.warnings]
         if explained and citation.abstract:
             lines += [self.wrap(_marked(citation.abstract, "abstract", headings), 2), ""]
         for heading in all_labels(headings):
@@ -59,7 +61,7 @@ class _Page:
             lines.append(f"  {heading.score:4.2f}  {self.style(f'{heading.ui:<10}')}  {name}")
             for kind, items in reasons(heading):
                 lines.append(self.style(self.wrap(one_line(f"{kind}: {', '.join(items)}"), 22)))
-        if not headings:
+        if not all_labels(headings):
             lines.append("  (no headings)")
         if headings.publication_types:
             lines.append(self.wrap(f"Publication types: {'; '.join(headings.publication_types)}", 2))
@@ -82,12 +84,13 @@ def _marked(text: str, field: str, headings: Headings) -> str:
 def write(results: Results, output: Output) -> None:
     page, year, explained = _Page(output.stream), None, False
     for citation, headings in results:
-        output.write(page.record(citation, headings).encode())
+        output.stream.write(page.record(citation, headings).encode())
         year = headings.mesh_year
         explained = explained or any(heading.evidence for heading in headings)
-    key = f"Suggested from MeSH{f' {year}' if year else ''}, not assigned by NLM. * marks a major topic."
+    verb = "Chosen in review" if output.reviewed else "Suggested"
+    key = f"{verb} from MeSH{f' {year}' if year else ''}, not assigned by NLM. * marks a major topic."
     if explained:
         key += (
             f" In the text: {_NAMED}a heading's term{_NAMED_END}, {_WEIGHED}words that weighed{_WEIGHED_END}."
         )
-    output.write(f"{page.wrap(key)}\n".encode())
+    output.stream.write(f"{page.wrap(key)}\n".encode())

@@ -1,18 +1,41 @@
 """JSON documents: BioASQ's training and test sets, a list of records, or one record; and BioASQ's results."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import ijson
 import msgspec
 
 from meshtag.formats import limits
-from meshtag.formats.json.objects import citation_in
-from meshtag.formats.metadata import metadata_of
+from meshtag.formats.json.objects import citations_in
+from meshtag.formats.metadata import leave_out_details, pmid_in
 from meshtag.formats.output import Output
 from meshtag.formats.recognition import RECORD_LISTS
 from meshtag.formats.record import Found, Results
 from meshtag.formats.source import InputFile
+
+# A string, which may run past the end of the text, or a constant outside any.
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+(?:"|(?P<cut>\\?)\Z)|(?P<constant>NaN|-?Infinity)', re.DOTALL)
+_CUT_CONSTANT = re.compile(r"(?:-|Na?|-?I[nfit]{0,6})?\Z")
+
+
+def _with_nulls(chunks: Iterable[str]) -> Iterator[str]:
+    """The text with null for NaN and Infinity, which Python's `json` writes and the parser rejects."""
+    opening = held = ""  # what reopens a string that the last chunk ended in; its undecided last letters
+    for chunk in chunks:
+        text, parts, position = opening + held + chunk, [], len(opening)
+        opening = ""
+        for token in _TOKEN.finditer(text):
+            if token["constant"]:
+                parts += [text[position : token.start()], "null"]
+                position = token.end()
+            elif token["cut"] is not None:
+                opening = f'"{token["cut"]}'
+        cut = None if opening else _CUT_CONSTANT.search(text, max(position, len(text) - 8))
+        held = cut[0] if cut else ""
+        yield "".join([*parts, text[position : len(text) - len(held)]])
+    yield held
 
 
 def _events(source: InputFile) -> Iterator[tuple[int, str, Any]]:
@@ -21,7 +44,7 @@ def _events(source: InputFile) -> Iterator[tuple[int, str, Any]]:
     parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=False)
     line, silent = 1, 0
     try:
-        for chunk in source.chunks():
+        for chunk in _with_nulls(source.chunks()):
             for piece in chunk.encode().splitlines(keepends=True):
                 parser.send(piece)
                 silent = 0 if events else silent + len(piece)
@@ -42,9 +65,11 @@ def _records(source: InputFile) -> Iterator[tuple[int, Any]]:
     builder = ijson.ObjectBuilder()
     depth = record_depth = size = start = 0
     key, listed = None, False
+    names: Any = None  # pandas's split layout lists the columns, then the rows as lists
     for line, event, value in _events(source):
         may_list_records = depth == 0 or (depth == 1 and key in RECORD_LISTS)
         if event == "start_array" and may_list_records and not record_depth:
+            names = builder.value.get("columns") if depth else None
             depth = record_depth = depth + 1
             listed = True
             continue
@@ -62,14 +87,14 @@ def _records(source: InputFile) -> Iterator[tuple[int, Any]]:
             raise source.error(limits.TOO_DEEP, line)
         builder.event(event, value)
         if depth == record_depth and (depth or not listed):
-            yield start, builder.value
+            is_row = isinstance(names, list) and isinstance(builder.value, list)
+            yield start, dict(zip(map(str, names), builder.value, strict=False)) if is_row else builder.value
 
 
 def read(source: InputFile) -> Found:
     is_first = True
     for line, record in _records(source):
-        citation = citation_in(record, source, line, is_first=is_first)
-        if citation is not None:
+        for citation in citations_in(record, source, line, is_first=is_first):
             is_first = False
             yield line, citation
 
@@ -78,7 +103,8 @@ def write(results: Results, output: Output) -> None:
     """The `documents` of a submission to task A, which holds descriptors' UIs and nothing else."""
     output.write(b'{"documents": [')
     for number, (citation, headings) in enumerate(results):
-        pmid = metadata_of(citation, output).pmid
+        pmid = pmid_in(citation)
+        leave_out_details(citation, output, kept=["pmid"])
         document = {"pmid": int(pmid) if pmid else citation.id, "labels": [h.ui for h in headings]}
         output.write((b",\n" if number else b"\n") + msgspec.json.encode(document))
     output.write(b"\n]}\n")

@@ -1,72 +1,45 @@
-"""JSON Lines: the corpus format, objects of other layouts, and our results."""
+"""Reading JSON Lines: the corpus's layout by a fast path, and objects of any other."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
-from meshtag.citation import AssignedHeading, Citation, Heading
+from meshtag.citation import Citation
 from meshtag.formats import limits
-from meshtag.formats.cleaning import is_absent
-from meshtag.formats.output import Output
-from meshtag.formats.record import Found, Results
+from meshtag.formats.json.corpus import CorpusLine, corpus_citation
+from meshtag.formats.json.results import without_results
+from meshtag.formats.record import Found
 from meshtag.formats.source import InputFile
 
-_encode = msgspec.json.Encoder().encode
 
-
-class _CorpusLine(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    id: str | int | None = None
-    title: str | None = None
-    abstract: str | None = None
-    journal: str | None = None
-    year: int | None = None
-    source: str | None = None
-    indexing_method: str | None = None
-    publication_types: tuple[str, ...] | None = None
-    headings: tuple[AssignedHeading, ...] = ()
-
-
-def _text(text: str | None) -> str:
-    return "" if text is None or is_absent(text) else text
+def _has_known_headings(row: CorpusLine) -> bool:
+    return not row.headings or any(heading.ui or heading.name for heading in row.headings)
 
 
 def read(source: InputFile) -> Found:
-    """A line in the corpus's layout takes a fast path, and its text stays exactly as it is."""
-    decode = msgspec.json.Decoder(_CorpusLine).decode
+    decode = msgspec.json.Decoder(CorpusLine).decode
     plain, is_first = not source.options.columns, True
     for number, line in source.lines():
         try:
             row = decode(line) if plain else None
         except (msgspec.DecodeError, RecursionError):
             row = None
-        citation: Citation | None
-        if row and not (
-            row.headings and ('"score"' in line or not any(h.ui or h.name for h in row.headings))
-        ):
-            citation = Citation(
-                id=None if row.id is None else str(row.id),
-                title=_text(row.title),
-                abstract=_text(row.abstract),
-                journal=row.journal,
-                year=row.year,
-                source=row.source,
-                indexing_method=row.indexing_method,
-                publication_types=row.publication_types,
-                headings=row.headings,
-            )
-        else:
-            citation = _other_layout(source, number, line, is_first) if line.strip() else None
-        if citation is not None:
+        if row and _has_known_headings(row) and not (row.headings and '"score"' in line):
             is_first = False
-            yield number, citation
+            yield number, corpus_citation(row, line if source.options.indexing else None)
+        elif line.strip():
+            for citation in _other_layout(source, number, line, is_first):
+                is_first = False
+                yield number, citation
 
 
-def _other_layout(source: InputFile, number: int, line: str, is_first: bool) -> Citation | None:
-    from meshtag.formats.json.objects import citation_in
+def _other_layout(source: InputFile, number: int, line: str, is_first: bool) -> Iterator[Citation]:
+    from meshtag.formats.json.objects import citations_in
 
     try:
-        record = json.loads(line, strict=False)  # unlike msgspec, it takes the NaN that data frames write
+        record = json.loads(line, strict=False, parse_constant=lambda _: None)  # data frames write NaN
     except RecursionError:
         source.skip(limits.TOO_DEEP, number)
     except ValueError as error:
@@ -74,10 +47,22 @@ def _other_layout(source: InputFile, number: int, line: str, is_first: bool) -> 
             raise source.truncated(number) from error
         source.skip(f"bad JSON: {str(error).replace(': line 1', ',').partition(' (char')[0]}", number)
     else:
-        if _depth(record) <= limits.NESTING:
-            return citation_in(record, source, number, is_first=is_first)
-        source.skip(limits.TOO_DEEP, number)
-    return None
+        if _depth(record) > limits.NESTING:
+            source.skip(limits.TOO_DEEP, number)
+        elif row := None if source.options.columns else _as_corpus_line(record):
+            yield corpus_citation(row, line)
+        else:
+            yield from citations_in(record, source, number, is_first=is_first, text=line)
+
+
+def _as_corpus_line(record: Any) -> CorpusLine | None:
+    """The record, if only our results or a NaN kept it from the fast path."""
+    try:
+        line = msgspec.json.encode(without_results(record) if isinstance(record, dict) else record)
+        row = msgspec.json.decode(line, type=CorpusLine)
+    except (msgspec.DecodeError, UnicodeError, OverflowError):
+        return None
+    return row if _has_known_headings(row) and not (row.headings and b'"score"' in line) else None
 
 
 def _depth(value: Any) -> int:
@@ -86,32 +71,3 @@ def _depth(value: Any) -> int:
         level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]
         depth += 1
     return depth
-
-
-class _Result(msgspec.Struct, gc=False):
-    id: str | None
-    title: str
-    abstract: str | msgspec.UnsetType  # only beside evidence, whose offsets point into it
-    headings: list[Heading]
-    publication_types: list[str]
-    mesh_year: int | None
-
-
-def write(results: Results, output: Output) -> None:
-    for citation, headings in results:
-        explained = any(heading.evidence is not None for heading in headings)
-        abstract = citation.abstract if explained else msgspec.UNSET
-        types, year = headings.publication_types, headings.mesh_year
-        line = _encode(_Result(citation.id, citation.title, abstract, headings, types, year))
-        # Inside a JSON string a quote is escaped, so this can match nothing but the key.
-        output.write(line.replace(b',"evidence":null', b"") + b"\n")
-
-
-def corpus_line(citation: Citation) -> bytes:
-    """The citation as one line of a corpus."""
-    row = msgspec.structs.asdict(citation)
-    del row["original"]
-    for key in ("indexing_method", "supplementary"):
-        if row[key] is None:
-            del row[key]
-    return _encode(row) + b"\n"

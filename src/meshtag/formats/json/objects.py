@@ -1,18 +1,22 @@
 """JSON objects of any layout: BioASQ's, Annif's, CSL's or a data frame's. Each is read as a table's row."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from meshtag.citation import AssignedHeading, Citation
+from meshtag.formats.cleaning import group_author, is_english
+from meshtag.formats.json.results import without_results
 from meshtag.formats.notation import spell
-from meshtag.formats.record import Cell
-from meshtag.formats.source import InputFile
+from meshtag.formats.record import Cell, Original
+from meshtag.formats.source import InputFile, ReadOptions
 from meshtag.formats.tables.columns import fit, layout_of, mismatch, row_citation
 
 # The keys under which an object in a list keeps the value that matters.
-_VALUE_KEYS = ("uri", "ui", "descriptor_ui", "label", "name", "display_name", "literal", "date-parts")
+_VALUE_KEYS = ("uri", "ui", "descriptor_ui", "label", "name", "display_name", "date-parts")
+_encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 def _cell(value: Any) -> Cell:
@@ -21,9 +25,12 @@ def _cell(value: Any) -> Cell:
     if isinstance(value, list):
         return "; ".join(str(cell) for cell in map(_cell, value) if cell not in (None, ""))
     if isinstance(value, dict):
+        if isinstance(value.get("literal"), str):  # CSL's name of a group
+            return _cell(group_author(value["literal"]))
         if "family" in value:
             return _cell(", ".join(str(value[key]) for key in ("family", "given") if value.get(key)))
-        return _cell(next((value[key] for key in _VALUE_KEYS if value.get(key)), list(value.values())))
+        keys = (*_VALUE_KEYS, *filter(is_english, value))
+        return _cell(next((value[key] for key in keys if value.get(key)), list(value.values())))
     if isinstance(value, bool) or value is None:
         return value
     if isinstance(value, int):
@@ -39,20 +46,50 @@ def _assigned(listed: Any) -> tuple[AssignedHeading, ...] | None:
     return headings if all(heading.ui or heading.name for heading in headings) else None
 
 
-def citation_in(record: Any, source: InputFile, line: int, *, is_first: bool) -> Citation | None:
+def _rows_in(frame: dict[str, Any], options: ReadOptions) -> list[Any] | None:
+    """The rows of an object that is a whole table, as pandas and R write one; None for a single record."""
+    values = list(frame.values())
+    if not values or not all(isinstance(value, dict | list) for value in values):
+        return None
+    if not fit(tuple(frame), options):  # rows by their index
+        is_rows = all(isinstance(value, dict) and fit(tuple(value), options) for value in values)
+        return values if is_rows and "metadata" not in frame else None
+    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in values]
+    index = columns[0].keys()
+    if any(column.keys() != index for column in columns) or any(is_english(str(key)) for key in index):
+        return None
+    if len(index) < 2 and isinstance(values[0], list):  # Crossref wraps each value in a list
+        return None
+    return [dict(zip(frame, (column[key] for column in columns), strict=True)) for key in index]
+
+
+def citations_in(
+    value: Any, source: InputFile, line: int, *, is_first: bool, text: str = ""
+) -> Iterator[Citation]:
+    """The citations in a JSON value, which `text` may spell: a record, or a whole table in one object."""
+    rows = _rows_in(value, source.options) if isinstance(value, dict) else None
+    for record in [value] if rows is None else rows:
+        if citation := citation_in(
+            record, source, line, is_first=is_first, text=text if rows is None else ""
+        ):
+            is_first = False
+            yield citation
+
+
+def citation_in(
+    record: Any, source: InputFile, line: int, *, is_first: bool, text: str = ""
+) -> Citation | None:
     """The citation in a decoded record, or None once it has been reported as unreadable."""
     if not isinstance(record, dict):
         source.skip("the record is not a JSON object", line)
         return None
+    whole, record = record, without_results(record)
     if isinstance(metadata := record.get("metadata"), dict):
         record = metadata | {key: value for key, value in record.items() if key != "metadata"}
     if "subjects" in record and "headings" not in record:
         record = {"headings" if key == "subjects" else key: value for key, value in record.items()}
-    if "mesh_year" in record:  # our own output
-        record = {
-            key: value for key, value in record.items() if key not in ("mesh_year", "publication_types")
-        }
     try:
+        text = text or _encode(whole).decode()
         headings = _assigned(record.get("headings"))
         if headings is not None:
             record = record | {"headings": list(map(spell, headings))}
@@ -68,7 +105,9 @@ def citation_in(record: Any, source: InputFile, line: int, *, is_first: bool) ->
         if any(isinstance(values[place], bool | int) for place in layout.get(role, ())):
             source.skip(f"the record's {role} is not text", line)
             return None
-    citation = row_citation(columns, cells, layout)
+    citation = row_citation(columns, cells, layout, Original("csv", text))
+    if record.get("supplementary") == []:
+        citation = replace(citation, supplementary=())
     if headings:
         citation = replace(citation, headings=headings)
     if isinstance(record.get("source"), str):  # in JSON, as in the corpus, where the record came from

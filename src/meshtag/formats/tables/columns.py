@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from meshtag.citation import Citation
-from meshtag.formats.cleaning import is_absent
-from meshtag.formats.notation import is_emtree
+from meshtag.formats.cleaning import is_absent, prose
+from meshtag.formats.keywords import is_emtree
 from meshtag.formats.plain import from_text
 from meshtag.formats.record import Cell, Fields, Original, citation_of, listed
 from meshtag.formats.source import ReadOptions
@@ -35,7 +37,10 @@ NAMES = {
     "last_page": "last page, page end, end page, other pages, EP",
     "issn": "issn, issn isbn, SN",
     "url": "url, link",
-    "keywords": "keywords, author keywords, manual tags, automatic tags, index keywords, KW, DE",
+    "keywords": "keywords, manual tags, automatic tags, index keywords, KW",
+    "author_keywords": "author keywords, DE",
+    "language": "language, LA",
+    "supplementary": "supplementary, supplementary concepts",
     "mesh": "mesh, mesh terms, mesh headings, mesh major, mesh ids, mesh descriptor ui, "
     "mesh descriptor name, headings, subject uris, MH",
     "types": "publication types, publication type, document type, DT",
@@ -44,6 +49,7 @@ NAMES = {
 }
 _VAGUE = ("summary", "description")  # beside a real abstract column, these are the user's notes
 TEXT_ROLES = ("title", "abstract", "text")
+OUR_PREFIX = "meshtag_"
 Layout = dict[str, list[int]]  # for each role that has any, its columns' positions, the most fitting first
 
 
@@ -115,28 +121,44 @@ def _items(values: Iterable[str]) -> list[str]:
     return items
 
 
-def row_fields(cells: Sequence[Cell], layout: Layout) -> Fields:
+def row_fields(cells: Sequence[Cell], layout: Layout, columns: Sequence[str] = ()) -> Fields:
     """For each role, the first of its cells that has a value; but all keywords."""
+    texts = {place: text for place, text in enumerate(map(cell_text, cells)) if not is_absent(text)}
     found: Fields = {}
+    taken: set[int] = set()
     for role, places in layout.items():
-        values = [text for text in (cell_text(cells[place]) for place in places) if not is_absent(text)]
-        found[role] = values if role == "keywords" else values[:1]
-    for role in found.keys() & {"mesh", "keywords", "types"}:
+        filled = [place for place in places if place in texts]
+        found[role] = [texts[place] for place in (filled if "keywords" in role else filled[:1])]
+        is_carried = role != "provider" and not (
+            role == "text" and set(layout.get("abstract", ())) & set(texts)
+        )
+        taken.update(place for place in filled if is_carried and texts[place] in found[role])
+    others = ((place, name) for place, name in enumerate(columns) if place in texts and place not in taken)
+    found["others"] = [
+        name.strip() or f"column {n + 1}" for n, name in others if not name.startswith(OUR_PREFIX)
+    ]
+    for role in found.keys() & {"mesh", "keywords", "author_keywords", "types"}:
         found[role] = _items(value.strip() for value in found[role])
     if is_emtree(listed(found, "mesh")):  # Ovid has one column for every database's thesaurus
         found["keywords"] = found.pop("mesh") + found.get("keywords", [])
+    elif "mesh" in found:  # headings have a column of their own, even where it is empty
+        found["author_keywords"] = found.get("author_keywords", []) + found.pop("keywords", [])
     authors = "".join(found.get("authors", ())).split(" and ")
-    if all(name.count(",") == 1 for name in authors):  # as Rayyan writes them
+    if all(name.count(",") == 1 and not name.endswith(",") for name in authors):  # as Rayyan writes them
         found["authors"] = authors
     return found
 
 
-def row_citation(columns: tuple[str, ...], cells: Sequence[Cell], layout: Layout) -> Citation:
-    found = row_fields(cells, layout)
+def row_citation(
+    columns: tuple[str, ...], cells: Sequence[Cell], layout: Layout, original: Original | None = None
+) -> Citation:
+    """`original` may hold more of how the row was found; it gets the columns and cells."""
+    found = row_fields(cells, layout, columns)
     found["id"] = [re.sub(r"^(\d+)\.0$", r"\1", value) for value in found.get("id", ())]
-    if found.get("text") and not found.get("abstract"):
-        whole = from_text(found["text"][0])
-        parts = [found["title"], found["text"]] if found.get("title") else [[whole.title], [whole.abstract]]
-        found["title"], found["abstract"] = parts
-    original = Original("csv", columns=columns, cells=tuple(cells))
-    return citation_of(found, original)
+    if (text := found.pop("text", None)) and not found.get("abstract"):
+        whole = from_text(text[0])
+        has_own_title = found.get("title") and prose(found["title"][0]) != prose(whole.title)
+        found["title"], found["abstract"] = (
+            (found["title"], text) if has_own_title else ([whole.title], [whole.abstract])
+        )
+    return citation_of(found, replace(original or Original("csv"), columns=columns, cells=tuple(cells)))

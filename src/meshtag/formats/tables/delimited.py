@@ -1,41 +1,58 @@
 """CSV and TSV, with commas, semicolons, tabs or bars between the cells."""
 
-import codecs
 import csv
+import io
 import re
-from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
+from meshtag.citation import Citation
 from meshtag.formats import limits
 from meshtag.formats.output import Output
-from meshtag.formats.record import Cell, Fields, Found, Original, Results
+from meshtag.formats.record import (
+    Cell,
+    Fields,
+    Found,
+    Original,
+    Results,
+    TableFile,
+    original_in,
+    with_surroundings,
+)
+from meshtag.formats.registry import suffix_of
 from meshtag.formats.source import InputFile, ReadOptions
 from meshtag.formats.tables.columns import cell_text, fold, layout_of, mismatch, row_citation, row_fields
+from meshtag.formats.tables.csv_rows import CsvRows
 from meshtag.formats.tables.rows import (
     HEADER_SEARCH,
     SIDEWAYS,
     best_header,
+    is_filler,
     is_record,
     is_sideways,
-    is_units,
     names_in,
-    table_of,
+    padded_row,
+    trimmed,
 )
+from meshtag.formats.tables.table_writer import table_with_lines
 
 _DELIMITERS = ",\t;|"
 _QUOTED = re.compile(r'(?<![^,\t;|\n])"(?:[^"]|"")*+"(?![^,\t;|\n])')
 _BREAK = "\ufeff"  # stands for a line break in a cell, as no text from a source has one
 _FORMULA = re.compile(r"'*[\t\r]|'*\s*[=+\-@]")
-_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
+# A number in any locale's notation, or a lone sign. A spreadsheet has nothing to run in these.
+_NUMBER = re.compile(r"'*\s*(?:[-+]+\s*|[-+][\d.,'\s]*+(?:[eE][-+]?\d+)?\s*%?)")
 
-csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD))
+
+def _is_too_long(line: str) -> bool:
+    return len(line) > limits.HEADER
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    """The cells of one line, forgiving misplaced quotes."""
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    """The cells of a line that may be the header, forgiving misplaced quotes."""
+    return (
+        [] if _is_too_long(line) else next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    )
 
 
 def _top_rows(text: str) -> list[str]:
@@ -54,12 +71,19 @@ def has_header(head: str, options: ReadOptions) -> bool:
     """Whether this text has column names. One known word alone may as well begin a plain text."""
     lines = _top_rows(head)
     fit, place, delimiter = _header(lines, options)
-    spaced = f"{delimiter} " in lines[place]
+    spaced = f"{delimiter} " in re.sub(r'"[^"]*"', "", lines[place])
     if fit > 1:
-        return not (spaced and lines[place].rstrip().endswith("."))
+        return not spaced or _is_above_rows(lines[place:], delimiter)
     if delimiter in lines[0]:
         return fit == 1 and place == 0 and not spaced
     return lines[0].strip('" ').lower() in ("title", "text") and "abstract" not in map(fold, lines)
+
+
+def _is_above_rows(lines: list[str], delimiter: str) -> bool:
+    """Whether the first line, which has spaces as prose does, is short names above a row of as many cells."""
+    names, *rows = (_split(line, delimiter) for line in lines if line.strip())
+    is_names = all(len(name.split()) <= 4 for name in names) and not names[-1].rstrip().endswith(".")
+    return is_names and all(len(row) == len(names) for row in rows[:1])
 
 
 def has_rows(head: str) -> bool:
@@ -73,124 +97,111 @@ def has_rows(head: str) -> bool:
     return False
 
 
-class _Rows:
-    """The rows below the header. A row with a broken quote costs its own line and no other."""
-
-    def __init__(
-        self, source: InputFile, lines: Iterator[tuple[int, str]], delimiter: str, width: int
-    ) -> None:
-        self.source, self.lines, self.delimiter, self.width = source, lines, delimiter, width
-        self.ahead: deque[tuple[int, str]] = deque()  # lines that were read, then put back
-        self.taken: list[tuple[int, str]] = []
-
-    def _feed(self) -> Iterator[str]:
-        size = 0
-        while size <= limits.RECORD and (
-            line := self.ahead.popleft() if self.ahead else next(self.lines, None)
-        ):
-            self.taken.append(line)
-            size += len(line[1]) + 1
-            yield f"{line[1]}\n"
-
-    def _quoted_row(self) -> list[str] | None:
-        """The next row by the rules of CSV, if it keeps them."""
-        with suppress(csv.Error):
-            reader = csv.reader(self._feed(), delimiter=self.delimiter, skipinitialspace=True, strict=True)
-            cells = next(reader, [])
-            if len(self.taken) <= 1:
-                has_lost_tabs = self.delimiter == "\t" and 0 < len(cells) < self.width
-                return None if has_lost_tabs and self._is_whole_row(self.taken[0][1]) else cells
-            # Two stray quotes can pair up around whole rows.
-            inner = [text for _, text in self.taken[1:]]
-            swallowed = self.width > 2 and all(
-                self._is_whole_row(text) for text in [self.taken[0][1], *inner]
-            )
-            if not swallowed and self.width - 1 <= len(cells) and not any(cells[self.width :]):
-                return cells
-        return None
-
-    def _is_whole_row(self, line: str) -> bool:
-        cells = line.split("\t") if self.delimiter == "\t" else re.split(f"[{self.delimiter}](?! )", line)
-        return len(cells) >= self.width and cells[self.width :] in ([], [""])  # some end each cell with one
-
-    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        while True:
-            self.taken = []
-            cells = self._quoted_row()
-            if not self.taken:
-                return
-            number, line = self.taken[0]
-            if cells is None:
-                self.ahead.extendleft(reversed(self.taken[1:]))
-                if self.delimiter == "\t" and line.count("\t") + 1 >= self.width > 1:
-                    cells = line.split("\t")  # most tab-separated exports do not quote at all
-                elif line.count('"') % 2 == 0:
-                    cells = _split(line, self.delimiter)
-                elif self.at_ragged_end():
-                    raise self.source.truncated(number)
-                else:
-                    self.source.skip('a quote (") opens a cell here and is not closed', number)
-                    continue
-            yield number, cells
-
-    def at_ragged_end(self) -> bool:
-        return self.source.ends_mid_line and not self.ahead
+def _needs_guard(text: str) -> bool:
+    return bool(_FORMULA.match(text)) and not _NUMBER.fullmatch(text)
 
 
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def read(source: InputFile) -> Found:
-    lines, options = source.lines(), source.options
-    top = list(islice(lines, HEADER_SEARCH))
-    texts = _top_rows("\n".join(text[:100_000] for _, text in top))
-    fit, place, delimiter = _header(texts, options)
-    if not fit:
-        rows = [_split(text, delimiter) for delimiter in _DELIMITERS for text in texts[:5]]
-        names = max(rows, key=lambda row: sum(0 < len(cell) <= 40 for cell in row), default=[])
-        raise source.error(mismatch([name.replace(_BREAK, " ") for name in names], options), 1)
-    if fit < 3 and is_sideways([_split(text, delimiter) for text in texts]):
-        raise source.error(SIDEWAYS)
-    columns = names_in([_unguarded(name.replace(_BREAK, "\n")) for name in _split(texts[place], delimiter)])
-    layout, width = layout_of(columns, options), len(columns)
-    body = _Rows(source, lines, delimiter, width)
-    body.ahead.extend(top[sum(1 + text.count(_BREAK) for text in texts[: place + 1]) :])
-    for position, (number, cells) in enumerate(body):
-        if width == 1 and len(cells) > 1:  # a list of titles needs no quotes
-            cells = [body.taken[0][1]]
-        if not is_record(cells, columns):
-            continue
-        if "".join(cells[width:]).strip():
-            cause = f"the row has {len(cells)} cells but the header {width}"
-            source.skip(f"{cause}; put quotes around text that contains {delimiter!r}", number)
-        elif len(cells) < width - 2 and body.at_ragged_end():
-            raise source.truncated(number)
-        else:
-            padded = [*map(_unguarded, cells[:width]), *[""] * (width - len(cells))]
-            if position or not is_units(padded, layout):
-                yield number, row_citation(columns, padded, layout)
-
-
-def fields(original: Original) -> Fields:
-    return row_fields(original.cells, layout_of(original.columns))
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell[1:]) else cell
 
 
 def _guarded(cell: Cell) -> str:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
     text = cell_text(cell)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return f"'{text}" if _needs_guard(text) else text
 
 
-def _write(results: Results, output: Output, delimiter: str) -> None:
-    with table_of(results, output) as rows:
-        writer = csv.writer(codecs.getwriter("utf-8")(output.stream), delimiter=delimiter)
-        writer.writerows(map(_guarded, row) for row in rows)
+def _find_header(source: InputFile, top: list[str]) -> tuple[list[str], str]:
+    """The rows down to the header, and the delimiter."""
+    texts = _top_rows("\n".join(top))
+    fit, place, delimiter = _header(texts, source.options)
+    if not fit:
+        if any(map(_is_too_long, texts[:5])):
+            raise source.error(f"has no header within the limit of {limits.HEADER:,} characters", 1)
+        rows = [_split(text, delimiter) for delimiter in _DELIMITERS for text in texts[:5]]
+        names = max(rows, key=lambda row: sum(0 < len(cell) <= 40 for cell in row), default=[])
+        raise source.error(mismatch([name.replace(_BREAK, " ") for name in names], source.options), 1)
+    if fit < 3 and is_sideways([_split(text, delimiter) for text in texts]):
+        raise source.error(SIDEWAYS)
+    return [text.replace(_BREAK, "\n") for text in texts[: place + 1]], delimiter
+
+
+def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
+    lines = source.lines()
+    top = list(islice(lines, HEADER_SEARCH))
+    (*above, header), delimiter = _find_header(source, [text for _, text in top])
+    every_name = [_unguarded(name) for name in _split(header, delimiter)]
+    columns = tuple(map(cell_text, trimmed(every_name)))
+    if len(columns) > limits.COLUMNS:
+        raise source.error(f"has more than the limit of {limits.COLUMNS:,} columns", len(above) + 1)
+    names, layout, width = names_in(columns), layout_of(columns, source.options), len(every_name)
+    saved = TableFile(
+        separator=delimiter,
+        is_tsv=delimiter == "\t" and suffix_of(source.name) != ".csv",
+        has_byte_order_mark=source.has_byte_order_mark,
+        above="".join(f"{line}\n" for line in above) if "".join(above).strip(f"{delimiter} \n") else "",
+    )
+    is_spaced = f"{delimiter} " in _QUOTED.sub("", header)
+    body = CsvRows(source, lines, delimiter, width, is_spaced)
+    body.ahead.extend(top[sum(1 + text.count("\n") for text in [*above, header]) :])
+    is_first, any_short = True, False
+    for number, cells in body:
+        if width == 1 and len(cells) > 1 and len(body.taken) == 1:  # a list of titles needs no quotes
+            cells = [body.taken[0][1]]
+        if is_filler(cells, names):
+            continue
+        if "".join(cells[width:]).strip():
+            cause = f"the row has {len(cells)} cells but the header {width}"
+            source.skip(f"{cause}; put quotes around text that contains {delimiter!r}", number)
+        elif len(cells) < width - 2 and body.at_ragged_end() and not any_short and not is_first:
+            raise source.truncated(number)
+        elif is_record(cells, layout, is_first=is_first):
+            row = padded_row(columns, list(map(_unguarded, cells[:width])), "")
+            yield number, row_citation(*row, layout, Original("csv", table=saved))
+        else:
+            yield "\n".join(text for _, text in body.taken)
+        is_first, any_short = False, any_short or len(cells) < width
+
+
+def read(source: InputFile) -> Found:
+    return with_surroundings(_parts(source))
+
+
+def fields(original: Original) -> Fields:
+    return row_fields(original.cells, layout_of(original.columns), original.columns)
+
+
+def _write(results: Results, output: Output, *, as_tsv: bool) -> None:
+    """The table is saved as the first record's was, if that came from the same kind of file."""
+    results = iter(results)
+    first = list(islice(results, 1))
+    original = original_in("csv", first[0][0]) if first else None
+    saved = original.table if original and original.table else TableFile()
+    delimiter = "\t" if as_tsv else "," if saved.is_tsv else saved.separator or ","
+    like = saved if saved.separator == delimiter else None
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter)
+
+    def write_lines(lines: str) -> None:
+        for row in csv.reader(io.StringIO(lines), delimiter=delimiter):
+            writer.writerow(_guarded(_unguarded(cell)) for cell in row)
+
+    with table_with_lines(chain(first, results), output, like=like) as rows:
+        text.write("\ufeff" * saved.has_byte_order_mark)
+        write_lines(like.above if like else "")
+        for row in rows:
+            if isinstance(row, str):
+                write_lines(row)
+            else:
+                writer.writerow(map(_guarded, row))
+            output.write(text.getvalue().encode())
+            text.seek(0)
+            text.truncate()
 
 
 def write_csv(results: Results, output: Output) -> None:
-    _write(results, output, ",")
+    _write(results, output, as_tsv=False)
 
 
 def write_tsv(results: Results, output: Output) -> None:
-    _write(results, output, "\t")
+    _write(results, output, as_tsv=True)

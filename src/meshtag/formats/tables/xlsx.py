@@ -1,42 +1,37 @@
-"""Excel workbooks."""
+"""Reading Excel workbooks."""
 
 import datetime
-import re
-import tempfile
+import io
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import IO, Any
+from typing import Any
 
 import openpyxl
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 
-from meshtag.errors import OutputError
 from meshtag.formats import limits
 from meshtag.formats.cleaning import printable
-from meshtag.formats.output import Output
-from meshtag.formats.record import Cell, Found, Moment, Results
-from meshtag.formats.source import InputFile
-from meshtag.formats.tables.columns import TEXT_ROLES, cell_text, layout_of, mismatch, row_citation
+from meshtag.formats.record import Cell, Found, Moment, Original, TableFile
+from meshtag.formats.source import InputFile, ReadOptions
+from meshtag.formats.tables.columns import fold, layout_of, mismatch, row_citation
 from meshtag.formats.tables.rows import (
     HEADER_SEARCH,
     SIDEWAYS,
     best_header,
+    is_filler,
     is_record,
     is_sideways,
-    is_units,
     names_in,
-    table_of,
+    padded_row,
+    trimmed,
 )
 
-_MOST_ROWS = 1_048_576
-_LONGEST_CELL = 32_767
+MOST_ROWS = 1_048_576
 # openpyxl has no error of its own for a damaged part. An XML parser's errors are SyntaxErrors.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupError, ValueError, TypeError)
 
@@ -50,19 +45,34 @@ def _guarded(source: InputFile) -> Iterator[None]:
         raise source.error(f"is a damaged or truncated workbook ({str(error)[:100]})") from error
 
 
-def _open(source: InputFile, copy: IO[bytes]) -> Any:
+@dataclass(frozen=True)
+class SheetRow:
+    """Where a record stands in its workbook."""
+
+    workbook: io.BytesIO = field(compare=False)
+    part: str  # the sheet's name in the archive
+    header: int
+    row: int
+
+
+def _content(source: InputFile) -> io.BytesIO:
+    content = io.BytesIO()
     for block in source.blocks():  # a zip file is read from its end, so a stream will not do
-        copy.write(block)
-        if copy.tell() > limits.WORKBOOK_BYTES:
+        content.write(block)
+        if content.tell() > limits.WORKBOOK_BYTES:
             raise source.error(f"is over the limit of {limits.WORKBOOK_BYTES:,} bytes for a workbook")
-    size = copy.tell()
-    with _guarded(source), zipfile.ZipFile(copy) as archive:
+    return content
+
+
+def _open(source: InputFile, content: io.BytesIO) -> Any:
+    size = content.tell()
+    with _guarded(source), zipfile.ZipFile(content) as archive:
         expanded = sum(member.file_size for member in archive.infolist())
         if fault := limits.expansion_fault(size, expanded, limits.WORKBOOK_BYTES):
             raise source.error(fault)
         if not any(name.startswith("xl/") for name in archive.namelist()):
             raise source.error("is a zip archive but not an Excel workbook; unpack it, or save it as CSV")
-        return openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
+        return openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
 
 
 def _cell(value: object) -> Cell:
@@ -84,73 +94,67 @@ def _rows(source: InputFile, sheet: Any) -> Iterator[tuple[int, list[Cell]]]:
             batch = list(islice(rows, 100))
         if not batch:
             return
-        if batch[-1][0] > _MOST_ROWS:
-            raise source.error(f"a sheet has more than Excel's limit of {_MOST_ROWS:,} rows")
+        if batch[-1][0] > MOST_ROWS:
+            raise source.error(f"a sheet has more than Excel's limit of {MOST_ROWS:,} rows")
         for number, values in batch:
-            if any(value is not None and str(value).strip() for value in values):
-                yield number, [_cell(value) for value in values]
+            if any(str(value).strip() for value in values if value is not None):
+                yield number, [_cell(value) for value in trimmed(values)]
+
+
+class _Sheet:
+    def __init__(self, source: InputFile, sheet: Any) -> None:
+        self.title, self.part, self.is_visible = (
+            sheet.title,
+            sheet._worksheet_path,
+            sheet.sheet_state == "visible",
+        )
+        self.rest = _rows(source, sheet)
+        self.top = list(islice(self.rest, HEADER_SEARCH))
+        self.cells = [cells for _, cells in self.top]
+        self.fit, self.place = best_header(self.cells, source.options) if self.is_visible else (0, 0)
+
+    def is_about_the_search(self, options: ReadOptions) -> bool:
+        """Whether its one known name is a label, as on a cover sheet, and not the head of a column."""
+        names = names_in(self.cells[self.place])
+        labels = layout_of(names_in([cells[0] for cells in self.cells]))
+        is_vague = not {"title", "abstract"} & {*map(fold, names)} and "title" not in layout_of(
+            names, options
+        )
+        return self.fit == 1 and (is_vague or len(labels) > 1)
+
+
+def _sheets_of_records(source: InputFile, book: Any) -> list[_Sheet]:
+    sheets = [sheet for sheet in (_Sheet(source, found) for found in book.worksheets) if sheet.top]
+    headed = [sheet for sheet in sheets if sheet.fit]
+    if not headed and (visible := [sheet for sheet in sheets if sheet.is_visible]):
+        names = max((cells for sheet in visible for cells in sheet.cells[:5]), key=len)
+        raise source.error(mismatch(names_in(names), source.options))
+    chosen = [sheet for sheet in headed if not sheet.is_about_the_search(source.options)] or headed
+    if any(sheet.fit < 3 and is_sideways(sheet.cells) for sheet in chosen):
+        raise source.error(SIDEWAYS)
+    for sheet in sheets:
+        if sheet not in chosen:
+            cause = "has no title or abstract column" if sheet.is_visible else "is hidden"
+            source.warn(f"the sheet {sheet.title!r} {cause}, so it is not read")
+    return chosen
 
 
 def read(source: InputFile) -> Found:
-    """The records of every sheet with a header. One known name alone counts only if no sheet has more."""
-    options = source.options
-    with tempfile.TemporaryFile() as copy, closing(_open(source, copy)) as book:
-        sheets = []
-        for sheet in book.worksheets:
-            rows = _rows(source, sheet)
-            top = list(islice(rows, HEADER_SEARCH))
-            if top and sheet.sheet_state == "visible":
-                sheets.append((*best_header([cells for _, cells in top], options), top, rows))
-        best = max((fit for fit, *_ in sheets), default=0)
-        if sheets and not best:
-            names = max((cells for *_, top, _ in sheets for _, cells in top[:5]), key=len)
-            raise source.error(mismatch(names_in(names), options))
-        for fit, place, top, rows in sheets:
-            if fit < min(best, 2):
-                continue
-            if fit < 3 and is_sideways([cells for _, cells in top]):
-                raise source.error(SIDEWAYS)
-            columns = names_in(top[place][1])
-            layout = layout_of(columns, options)
-            for position, (number, cells) in enumerate(chain(top[place + 1 :], rows)):
-                unnamed = ("",) * (len(cells) - len(columns))
-                padded = cells + [None] * (len(columns) - len(cells))
-                if is_record(padded, columns) and (position or not is_units(padded, layout)):
-                    yield number, row_citation(columns + unnamed, padded, layout)
-
-
-def _typed(sheet: Any, cell: Cell) -> Any:
-    if isinstance(cell, Moment):
-        moment = datetime.datetime.fromisoformat(cell.iso)
-        return moment if moment.time() != datetime.time() else moment.date()
-    if not isinstance(cell, str):
-        return cell
-    text = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", printable(cell))  # or Excel would see an escape
-    if not text.startswith(("=", "+", "-", "@", "#")):
-        return text or None
-    typed = WriteOnlyCell(sheet, text)
-    typed.data_type, typed.quotePrefix = "s", True  # text now, and still text after it is edited
-    return typed
-
-
-def write(results: Results, output: Output) -> None:
-    with table_of(results, output, _LONGEST_CELL) as rows:
-        book = openpyxl.Workbook(write_only=True)
-        sheet = book.create_sheet("Records")
-        names = names_in(next(rows))
-        layout = layout_of(names)
-        wide = {place for role in TEXT_ROLES for place in layout.get(role, ())}
-        header = []
-        for place, name in enumerate(names):
-            width = 60 if place in wide or name == "meshtag_headings" else 18
-            sheet.column_dimensions[get_column_letter(place + 1)].width = width
-            header.append(WriteOnlyCell(sheet, printable(cell_text(name))))
-            header[-1].data_type, header[-1].font = "s", Font(bold=True)
-        sheet.freeze_panes = "A2"
-        sheet.append(header)
-        for number, row in enumerate(rows, 2):
-            if number > _MOST_ROWS:
-                sheet.close()
-                raise OutputError(f"a sheet holds only {_MOST_ROWS:,} rows; write CSV instead")
-            sheet.append([_typed(sheet, cell) for cell in row])
-        book.save(output.stream)
+    """The records of every visible sheet that has a header."""
+    content = _content(source)
+    with closing(_open(source, content)) as book:
+        sheets = _sheets_of_records(source, book)
+        for sheet in sheets:
+            header, columns = sheet.top[sheet.place][0], names_in(sheet.cells[sheet.place])
+            layout, is_first = layout_of(columns, source.options), True
+            saved = TableFile(sheet=sheet.title if len(sheets) > 1 else "")
+            for number, found in chain(sheet.top[sheet.place + 1 :], sheet.rest):
+                if is_filler(found, columns):
+                    continue
+                names, cells = padded_row(columns, found, None)
+                if is_record(cells, layout, is_first=is_first):
+                    original = Original(
+                        "csv", table=saved, place=SheetRow(content, sheet.part, header, number)
+                    )
+                    yield number, row_citation(names, cells, layout, original)
+                is_first = False

@@ -1,13 +1,16 @@
 """What RIS, MEDLINE text and Web of Science text share: a record is a list of tagged entries."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
+from meshtag.citation import Citation
 from meshtag.formats.cleaning import printable
 from meshtag.formats.record import Original
+from meshtag.formats.revision import revised, revisions
 from meshtag.formats.source import InputFile
 
+DASH = r"[-\u2010-\u2015\u2212]"  # a word processor may have changed the hyphen after a tag
 Entry: TypeAlias = tuple[str, str]  # a tag, and its value with the line breaks that it came with
 
 
@@ -29,6 +32,15 @@ def original_of(format: str, entries: list[Entry]) -> Original:
 
 def entries_of(original: Original) -> list[Entry]:
     return list(zip(original.columns, map(str, original.cells), strict=True))
+
+
+def revised_entries(entries: list[Entry], citation: Citation, roles: Mapping[str, str]) -> list[Entry]:
+    """The entries after a person's decisions. `roles` gives the role of each tag that may hold labels."""
+    changes = revisions(citation)
+    pairs = (
+        (tag, value, revised(value, changes[roles[tag]]) if tag in roles else value) for tag, value in entries
+    )
+    return [(tag, new) for tag, old, new in pairs if new or not old]
 
 
 def insert(entries: list[Entry], tag: str, values: Iterable[str], last: str = "") -> None:

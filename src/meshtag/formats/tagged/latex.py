@@ -30,6 +30,7 @@ _PIECE = re.compile(
     r"|\\(?:[`'^\"~=.]|[bcdHkruv](?=[ {])) ?(?:\{\\?[A-Za-z]?\}|\\[ij]\b|[A-Za-z])"
     r"|\\(?P<name>[A-Za-z]+)(?:\{\})?|[{}]"
 )
+_POWER = re.compile(r"(?<=\d)(?:\$?\^|\\textsuperscript)(?=\{[-+\u2212]?\d|\d\$)")
 _MATH = re.compile(r"(?<!\\)\$(?=[^$\s]{0,40}[\\^_])([^$]{1,80})(?<!\\)\$")
 
 
@@ -65,5 +66,6 @@ def unescape(value: str) -> str:
     Exports are only partly LaTeX: to LaTeX a bare `%` would end the abstract, and a price would start a
     formula. So commands and accents are converted one by one, and all else stays.
     """
+    value = _POWER.sub(lambda power: power[0].replace("^", "") + r"\textasciicircum{}", value)
     value = _MATH.sub(lambda math: re.sub(r"(?<!\\)[\^_]", "", math[1]), value) if "$" in value else value
     return _PIECE.sub(_plain, value)

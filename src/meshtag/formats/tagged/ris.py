@@ -1,28 +1,19 @@
-"""RIS, in its vendors' dialects."""
+"""Reading RIS, in its vendors' dialects."""
 
 import re
 from collections.abc import Iterator
 
 from meshtag.citation import Citation
-from meshtag.formats.cleaning import labelled_pmids
-from meshtag.formats.metadata import metadata_of
-from meshtag.formats.notation import MARK, is_ours, marked, new_labels, provenance, spell
-from meshtag.formats.output import Output
-from meshtag.formats.record import Fields, Found, Original, Results, by_role, citation_of, original_in
+from meshtag.formats.cleaning import labelled_pmids, prose
+from meshtag.formats.keywords import apart_from
+from meshtag.formats.record import Fields, Found, Original, by_role, citation_of, listed, with_surroundings
 from meshtag.formats.source import InputFile
-from meshtag.formats.tagged.entries import (
-    Entry,
-    entries_of,
-    insert,
-    lines_of,
-    original_of,
-    present,
-    split_entries,
-)
+from meshtag.formats.tagged.entries import entries_of, original_of, split_entries
+from meshtag.formats.tagged.ris_records import records
 
-_STRICT = re.compile(r"([A-Z][A-Z0-9]{1,3})  - ?")
-_LOOSE = re.compile(r"[ \t]*([A-Z][A-Z0-9]{1,3})[ \t]+-(?:[ \t]|$)")  # only for records whose TY is so
-_EDGE = re.compile(r"[ \t]*(?:(TY)[ \t]{1,2}-[ \t]*(?=\w*[ \t]*$)|(TY)  - ?|(ER)(?:[ \t]+-[ \t]*$|  -))")
+# RIS has one tag for headings and keywords, so a converted record says in notes which are which.
+LISTING_NOTES = {"mesh": "MeSH headings: ", "supplementary": "MeSH supplementary concepts: "}
+
 _STORED = re.compile(r"\n([A-Z][A-Z0-9]{1,3})  - ")
 _OVID_LINK = re.compile(r"ovid\S*[?&]D=(?:(em)|med|mes|prem|pmnm)\S*&AN=(\d+)")
 _ROLES = {
@@ -39,6 +30,7 @@ _ROLES = {
     "last_page": "EP",
     "issn": "SN",
     "url": "UR",
+    "language": "LA",
     "keywords": "KW K1",
     "mesh": "MH",
     "types": "PT M3",
@@ -53,40 +45,9 @@ _PMID_TAGS = {
 }
 
 
-def _records(source: InputFile) -> Iterator[tuple[int, list[str]]]:
-    """Each record's first line number and lines. Whatever stands between records is dropped."""
-    lines: list[str] = []
-    start = size = last_tag = 0
-    tag_line, typed, any_closed, any_open = _STRICT, False, False, False
-    for number, line in lines_of(source):
-        found = _EDGE.match(line) or tag_line.match(line)
-        tag = found[found.lastindex or 1] if found else ""
-        if tag in ("TY", "ER"):
-            if typed and tag == "TY":  # no ER: the record ends at the first empty line after its last tag
-                gaps = (n for n in range(last_tag, len(lines)) if not lines[n].strip())
-                lines, any_open = lines[: next(gaps, len(lines))], True
-            if typed or any(text.startswith(("TI  -", "T1  -", "AB  -")) for text in lines):
-                yield start, lines
-            lines, size, typed = [], 0, tag == "TY"
-            any_closed |= tag == "ER"
-            tag_line = _LOOSE if typed and not line.startswith("TY  -") else _STRICT
-        if found and tag != "ER":
-            start, last_tag = start if lines else number, len(lines)
-            lines.append(f"{tag}  - {line[found.end() :]}")
-        elif lines:
-            lines.append(line)
-        if lines:
-            size += len(line) + 1
-            source.check_size(size, start)
-    if typed and any_open and not any_closed:  # this vendor writes no ER at all
-        yield start, lines
-    elif typed or (lines and source.ends_mid_line):
-        raise source.truncated(start)
-
-
 def fields(original: Original) -> Fields:
     entries = entries_of(original)
-    found = by_role(entries, _ROLES)
+    found = by_role(entries, _ROLES, implied="TY PMID PM")
     provider = " ".join(value for tag, value in entries if tag in ("DB", "DP"))
     if "embase.com" in " ".join(found["url"]):
         provider = "Embase"
@@ -101,63 +62,28 @@ def fields(original: Original) -> Fields:
     found["provider"] = [provider]
     found["mesh"] = [" ".join(value.split()) for value in found["mesh"]]
     found["types"] = [value for value in found["types"] if not value.strip().startswith(("10.", "http"))]
+    found["others"] += [f"the type {kind}" for tag, kind in entries if tag == "TY" and kind.strip() != "JOUR"]
+    notes = [value for tag, value in entries if tag == "N1" and "MeSH " in value]
+    return _with_listings(found, [prose(part) for note in notes for part in re.split(r"</?p>", note)])
+
+
+def _with_listings(found: Fields, notes: list[str]) -> Fields:
+    for role, label in LISTING_NOTES.items():
+        if listings := [note.removeprefix(label) for note in notes if note.startswith(label)]:
+            found[role] = listed({role: listings}, role)  # "none" is no item
+            keywords = [*listed(found, "author_keywords"), *listed(found, "keywords")]
+            found["keywords"], found["author_keywords"] = [], apart_from(keywords, found[role])
     return found
 
 
+def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
+    for record in records(source):
+        if isinstance(record, str):
+            yield record
+        else:
+            original = original_of("ris", split_entries("\n".join(record.lines).rstrip("\n"), _STORED))
+            yield record.start, citation_of(fields(original), original)
+
+
 def read(source: InputFile) -> Found:
-    for line, lines in _records(source):
-        original = original_of("ris", split_entries("\n".join(lines).rstrip("\n"), _STORED))
-        yield line, citation_of(fields(original), original)
-
-
-def _without_ours(entries: list[Entry]) -> list[Entry]:
-    """Drop what an earlier run added, even if a reference manager has since joined it to other values."""
-    kept = []
-    for tag, value in entries:
-        if tag in ("KW", "N1") and MARK in value:
-            lines = (";".join(p for p in line.split(";") if not is_ours(p)) for line in value.split("\n"))
-            value = "\n".join(filter(str.strip, lines))
-            if not value:
-                continue
-        kept.append((tag, value))
-    return kept
-
-
-def _converted(citation: Citation, output: Output) -> list[Entry]:
-    record = metadata_of(citation, output)
-    first_page, _, last_page = record.pages.partition("-")
-    return present(
-        ("TY", "JOUR"),
-        ("TI", record.title),
-        ("AU", record.authors),
-        ("T2", record.journal),
-        ("PY", record.year),
-        ("VL", record.volume),
-        ("IS", record.issue),
-        ("SP", first_page),
-        ("EP", last_page.lstrip("-")),
-        ("SN", record.issn),
-        ("DO", record.doi),
-        ("UR", record.url),
-        ("AN", record.pmid),
-        ("DB", record.pmid and "PubMed" if record.mesh or not record.keywords else ""),
-        ("ID", record.other_id),
-        ("AB", record.abstract),
-        ("M3", "; ".join(record.types)),
-        ("KW", [*map(spell, record.mesh), *record.keywords]),
-        ("N1", record.pmid and f"PMID: {record.pmid}"),
-    )
-
-
-def write(results: Results, output: Output) -> None:
-    for citation, headings in results:
-        original = original_in("ris", citation)
-        entries = _without_ours(entries_of(original)) if original else _converted(citation, output)
-        if entries[0][0] != "TY":
-            entries.insert(0, ("TY", "JOUR"))
-        keywords = [marked(spell(heading)) for heading in new_labels(headings, citation)]
-        notes = [marked(f"Publication type: {name}") for name in headings.publication_types]
-        insert(entries, "KW", keywords)
-        insert(entries, "N1", [*notes, provenance(headings)] if keywords or notes else [])
-        text = "".join(f"{tag}  - {value}\n" for tag, value in entries) + "ER  - \n\n"
-        output.write(text.replace("\n", "\r\n").encode())
+    return with_surroundings(_parts(source))

@@ -2,12 +2,13 @@
 
 import re
 
+from meshtag.formats.cleaning import group_author
 from meshtag.formats.record import Fields, Found, Original, by_role, citation_of
 from meshtag.formats.source import InputFile
 from meshtag.formats.tagged.entries import lines_of, split_entries
 
 _TAG = re.compile(r"\n([A-Z][A-Z0-9])(?: |(?=\n)|$)")
-_ONE_A_LINE = {"AU", "AF", "MH"}
+_ONE_A_LINE = {"AU", "AF", "CA", "GP", "MH"}
 _ROLES = {
     "pmid": "PM",
     "doi": "DI",
@@ -22,7 +23,8 @@ _ROLES = {
     "pages": "BP",
     "last_page": "EP",
     "issn": "SN EI",
-    "keywords": "DE ID",
+    "language": "LA",
+    "author_keywords": "DE ID",
     "mesh": "MH",
     "types": "DT",
 }
@@ -33,7 +35,8 @@ def fields(original: Original) -> Fields:
     for tag, value in split_entries(original.text, _TAG):
         one_a_line = tag in _ONE_A_LINE and ";" not in value
         pairs += [(tag, " ".join(part.split())) for part in (value.split("\n") if one_a_line else [value])]
-    found = by_role(pairs, _ROLES)
+    found = by_role(pairs, _ROLES, implied="AU CA GP")
+    found["authors"] += [group_author(value) for tag, value in pairs if tag in ("CA", "GP")]
     found["pmid"] += [value for value in found["accession"] if value.startswith("MEDLINE:")]
     return found
 

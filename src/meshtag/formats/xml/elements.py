@@ -5,7 +5,7 @@ flat, and the parser never sees a DOCTYPE: nothing is fetched and no declared en
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from html.entities import html5
 from itertools import islice
 from typing import TypeAlias
@@ -13,7 +13,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from meshtag.formats import limits
-from meshtag.formats.cleaning import printable
+from meshtag.formats.cleaning import printable, raised
 from meshtag.formats.source import CHUNK, InputFile
 
 Element: TypeAlias = etree._Element
@@ -117,11 +117,25 @@ def text_of(element: Element | None) -> str:
             inner = text_of(child)
             if name == "title" and inner.strip()[-1:].isalnum():  # a section's label, as MEDLINE has it
                 inner = f"{inner.strip()}:"
+            elif _is_raised(name, child, element):
+                inner = raised("".join(parts[-2:]), inner)
             elif name == "xref" and not parts[-1].endswith(("(", "[")):  # or its number would join a word
                 inner = f" {inner}"
             parts.append(f" {inner} " if name in _BLOCKS or name == "mtext" else inner)
         parts.append(child.tail or "")
     return "".join(parts)
+
+
+def _is_raised(name: str, child: Element, parent: Element) -> bool:
+    """Whether it is a superscript in JATS or PubMed, in EndNote, or in MathML."""
+    is_exponent = str(parent.tag).endswith("msup") and child.getprevious() is not None
+    return name == "sup" or "superscript" in child.get("face", "") or is_exponent
+
+
+def other_children(parent: Element | None, known: Container[str]) -> list[str]:
+    """The names of the children that are neither empty nor known."""
+    children = () if parent is None else parent.iterchildren("*")
+    return [str(c.tag) for c in children if c.tag not in known and (len(c) or (c.text or "").strip())]
 
 
 def texts(element: Element, *paths: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from meshtag.formats.record import Fields, Found, Original, citation_of
 from meshtag.formats.source import InputFile
-from meshtag.formats.xml.elements import Element, parse, records, texts
+from meshtag.formats.xml.elements import Element, other_children, parse, records, texts
 
 _PATHS = {
     "doi": ["electronic-resource-num"],
@@ -17,9 +17,11 @@ _PATHS = {
     "pages": ["pages"],
     "issn": ["isbn"],
     "url": ["urls/related-urls/url", "urls/web-urls/url"],
+    "language": ["language"],
     "keywords": ["keywords/keyword"],
     "types": ["work-type"],
 }
+_READ = {path.partition("/")[0] for paths in _PATHS.values() for path in paths} | {"ref-type"}
 
 
 def _fields(record: Element) -> Fields:
@@ -28,6 +30,14 @@ def _fields(record: Element) -> Fields:
     found["provider"] = ["Embase"] if "embase.com" in " ".join(found["url"]) else provider
     if any(name.strip() in ("NLM", "PubMed") or "Ovid MEDLINE" in name for name in found["provider"]):
         found["pmid"] = texts(record, "accession-num")
+    kind = next((e.get("name") for e in record.iterchildren("ref-type")), None)
+    found["others"] = [
+        *other_children(record, _READ),
+        *other_children(record.find("contributors"), {"authors"}),
+        *other_children(record.find("titles"), {"title", "secondary-title"}),
+        *other_children(record.find("urls"), {"related-urls", "web-urls"}),
+        *([] if kind in (None, "Journal Article") else [f"the type {kind}"]),
+    ]
     return found
 
 

@@ -1,17 +1,34 @@
 """Reading PubMed XML: NLM's baseline and update files, and what E-utilities return."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from html import escape
+from typing import Any, NamedTuple
+
+from lxml import etree
 
 from meshtag.citation import AssignedHeading, AssignedQualifier, Citation
-from meshtag.formats.cleaning import prose, tidy, year_in
+from meshtag.formats.cleaning import group_author, is_english, prose, tidy, year_in
 from meshtag.formats.reading import Input, opened
-from meshtag.formats.record import Fields, Found, Original
+from meshtag.formats.record import Fields, Found, Original, with_surroundings
 from meshtag.formats.source import InputFile, OnError, ReadOptions
-from meshtag.formats.xml.elements import Element, parse, records, text_of, texts
+from meshtag.formats.xml.elements import Element, other_children, parse, records, text_of, texts
 
 OURS = "meshtag"  # the `Source` attribute of each element that we add
 
+UNKNOWN_LANGUAGE = "und"
+
+_READ_NAMES = (
+    "PMID Article MedlineJournalInfo ChemicalList SupplMeshList MeshHeadingList KeywordList Journal "
+    "ArticleTitle Pagination ELocationID Abstract AuthorList Language PublicationTypeList PublicationType"
+)
+_READ = frozenset(_READ_NAMES.split())
+_DOIS: Callable[[Element], Any] = etree.XPath(
+    "(*/*|*)/ELocationID[@EIdType='doi'][not(@ValidYN='N')] | */ArticleIdList/ArticleId[@IdType='doi']"
+)
+_INNER_OTHERS: Callable[[Element], Any] = etree.XPath(
+    "(*/*/AuthorList/Author/AffiliationInfo)[1] | */*/Abstract/CopyrightInformation"
+    " | */History | */ReferenceList[1]"
+)
 _ARTICLES = "PubmedArticle|PubmedBookArticle"
 _JOURNAL_NAMES = ("ISOAbbreviation", "Title", "BookTitle")
 
@@ -47,22 +64,31 @@ def _abstract(abstract: Element | None) -> str:
     return prose(" ".join(parts))
 
 
+def heading_in(element: Element) -> AssignedHeading | None:
+    """The heading of a `MeshHeading`."""
+    descriptor, qualifiers = None, []
+    for part in element:
+        if part.tag == "DescriptorName":
+            descriptor = part
+        elif part.tag == "QualifierName":
+            qualifiers.append(AssignedQualifier(_name(part), part.get("MajorTopicYN") == "Y"))
+    if descriptor is None:
+        return None
+    major = descriptor.get("MajorTopicYN") == "Y"
+    return AssignedHeading(descriptor.get("UI", ""), _name(descriptor), major, tuple(qualifiers))
+
+
 def headings_in(listing: Element | None) -> tuple[AssignedHeading, ...]:
     """The headings of a `MeshHeadingList`, without our own."""
-    found = []
-    for heading in _theirs(listing, "MeshHeading"):
-        descriptor, qualifiers = None, []
-        for part in heading:
-            if part.tag == "DescriptorName":
-                descriptor = part
-            elif part.tag == "QualifierName":
-                qualifiers.append(AssignedQualifier(_name(part), part.get("MajorTopicYN") == "Y"))
-        if descriptor is not None:
-            major = descriptor.get("MajorTopicYN") == "Y"
-            found.append(
-                AssignedHeading(descriptor.get("UI", ""), _name(descriptor), major, tuple(qualifiers))
-            )
-    return tuple(found)
+    return tuple(filter(None, map(heading_in, _theirs(listing, "MeshHeading"))))
+
+
+def _concepts(top: dict[object, Element], descriptors: set[str]) -> tuple[AssignedHeading, ...]:
+    """The supplementary concepts. `ChemicalList` also has the substances that are descriptors."""
+    names = [c.find("NameOfSubstance") for c in _theirs(top.get("ChemicalList"), "Chemical")]
+    names += _theirs(top.get("SupplMeshList"), "SupplMeshName")
+    found = (AssignedHeading(name.get("UI", ""), _name(name)) for name in names if name is not None)
+    return tuple(dict.fromkeys(c for c in found if not c.ui.startswith("D") and c.name not in descriptors))
 
 
 def _name(element: Element | None) -> str:
@@ -79,12 +105,14 @@ def _citation(text: str, record: Element) -> Citation:
     abstract = _abstract(article.get("Abstract"))
     if not abstract and "OtherAbstract" in top:
         others = document.iterchildren("OtherAbstract")
-        abstract = _abstract(min(others, key=lambda other: other.get("Language", "eng") != "eng"))
+        english_first = sorted(others, key=lambda other: not is_english(other.get("Language", "eng")))
+        abstract = next(filter(None, map(_abstract, english_first)), "")
     names = (_children(top.get("MedlineJournalInfo")).get("MedlineTA"), *map(journal.get, _JOURNAL_NAMES))
     types = _theirs(article.get("PublicationTypeList", document), "PublicationType")
     headings = headings_in(top.get("MeshHeadingList"))
+    concepts = _concepts(top, {heading.name for heading in headings})
     return Citation(
-        id=_name(top.get("PMID")) or _other_id(document) or None,
+        id=_name(top.get("PMID")) or _other_id(record) or None,
         title=next(filter(None, (prose(text_of(title)) for title in titles)), ""),
         abstract=abstract,
         journal=next(filter(None, map(_name, names)), None),
@@ -92,12 +120,14 @@ def _citation(text: str, record: Element) -> Citation:
         indexing_method=document.get("IndexingMethod"),
         publication_types=tuple(map(_name, types)) or None,
         headings=headings,
+        supplementary=concepts if concepts or headings else None,
         original=Original("pubmed-xml", text, fields=_fields(record, headings)),
     )
 
 
-def _other_id(document: Element) -> str:
-    return tidy("".join(texts(document, "OtherID", "Article/ELocationID[@EIdType='doi']")[:1]))
+def _other_id(record: Element) -> str:
+    paths = ("*/OtherID", "PubmedData/ArticleIdList/ArticleId[@IdType='pii']")
+    return tidy("".join([*texts(record, *paths), *map(_name, _DOIS(record))][:1]))
 
 
 def _changes(source: InputFile) -> Iterator[tuple[int, PmidUpdate]]:
@@ -126,7 +156,13 @@ def changes(path: Input, name: str | None = None, on_error: OnError | None = Non
 
 
 def read(source: InputFile) -> Found:
-    return ((line, change.citation) for line, change in _changes(source) if change.citation)
+    """A deletion is no record. It is kept, as its `PMID` element, for the writer."""
+    return with_surroundings(
+        (line, change.citation)
+        if change.citation
+        else f'<PMID Version="{change.version}">{escape(change.pmid)}</PMID>'
+        for line, change in _changes(source)
+    )
 
 
 def fields(original: Original) -> Fields:
@@ -136,23 +172,38 @@ def fields(original: Original) -> Fields:
 
 def _author(author: Element) -> str:
     parts = _children(author)
-    last, given = (
-        next((text for name in names if (text := text_of(parts.get(name))).strip()), "")
-        for names in (("LastName", "CollectiveName"), ("ForeName", "Initials"))
-    )
-    return f"{last}, {given}" if last and given else last or given
+    if "CollectiveName" in parts:
+        return group_author(text_of(parts["CollectiveName"]))
+    given = _name(parts.get("ForeName")) or _name(parts.get("Initials"))
+    return ", ".join(filter(None, (_name(parts.get("LastName")), given)))
 
 
 def _fields(record: Element, headings: tuple[AssignedHeading, ...]) -> Fields:
     document = document_of(record)
+    top = _children(document)
+    article = top.get("Article", document)
+    # A chapter has its own authors, and its book has editors.
+    lists = [*article.iterchildren("AuthorList")] or [*document.iterfind("Book/AuthorList")]
+    authors = (
+        a for listing in lists if listing.get("Type") != "editors" for a in listing.iterchildren("Author")
+    )
+    pages = texts(article, "Pagination/MedlinePgn")
+    others = [*other_children(document, _READ), *other_children(top.get("Article"), _READ)]
     return {
-        "pmid": texts(document, "PMID"),
-        "doi": texts(record, "*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"),
-        "authors": list(map(_author, document.iter("Author"))),
-        "volume": texts(document, ".//Volume"),
-        "issue": texts(document, ".//Issue"),
-        "pages": texts(document, ".//MedlinePgn", ".//StartPage"),
-        "issn": texts(document, ".//ISSN"),
-        "keywords": texts(document, "KeywordList/Keyword"),
+        "pmid": [_name(top.get("PMID"))],
+        "doi": list(map(_name, _DOIS(record)[-1:])),
+        "authors": [_author(author) for author in authors if author.get("ValidYN") != "N"],
+        "volume": texts(article, "Journal/JournalIssue/Volume", "Book/Volume"),
+        "issue": texts(article, "Journal/JournalIssue/Issue"),
+        "pages": pages or texts(article, "Pagination/StartPage"),
+        "last_page": [] if pages else texts(article, "Pagination/EndPage"),
+        "issn": texts(article, "Journal/ISSN"),
+        "language": [name for name in texts(article, "Language") if name != UNKNOWN_LANGUAGE],
+        "keywords": [
+            text_of(k)
+            for listing in _theirs(document, "KeywordList")
+            for k in listing.iterchildren("Keyword")
+        ],
         "mesh": [heading.name or heading.ui for heading in headings],
+        "others": others + [str(part.tag) for part in _INNER_OTHERS(record)],
     }
