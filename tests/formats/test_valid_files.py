@@ -3,12 +3,15 @@
 import codecs
 import io
 import json
+import os
+import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from meshtag.citation import Citation, Evidence, Heading, Headings, Match
+from meshtag.corpus.labelled import Files
 from meshtag.errors import InputError
 from meshtag.formats import limits, pack, write
 from meshtag.formats.json.document import _with_nulls
@@ -284,3 +287,11 @@ def test_many_matches_are_all_marked():
     matches = tuple(Match("abstract", 7 * n, 7 * n + 6, "asthma") for n in range(20_000))
     headings = Headings([Heading("D001249", "Asthma", 1, evidence=Evidence(matches))])
     assert written([Citation(abstract="asthma " * 20_000)], "table", headings).count(b"[asthma]") == 20_000
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_named_pipe_serves_several_passes(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[FILES["ris"]], daemon=True).start()
+    files = Files([pipe])
+    assert [[(c.title, c.abstract) for c in files] for _ in range(2)] == [TEXTS] * 2

@@ -109,7 +109,7 @@ def command(
         raise UsageError("--query prints a search string, so it takes no --format")
     format_name = None if query else chosen_format(format_name, output)
     if explain and format_name not in _EXPLAINING:
-        click.echo(f"warning: --explain shows only in {', '.join(_EXPLAINING)}", err=True)
+        warn(f"--explain shows only in {', '.join(_EXPLAINING)}")
     if typed is None and not (files or from_pubmed):
         if sys.stdin is None or sys.stdin.isatty():
             raise UsageError('nothing to index: give a file, or --text "..."')
@@ -121,8 +121,11 @@ def command(
         citations = started(file_citations(files, reading, tally)) if typed is None else iter([typed])
 
     from meshtag.indexer import Indexer
+    from meshtag.models.base import Capability
 
     indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
+    if explain and Capability.EXPLAIN not in indexer.stored.model.capabilities:
+        warn("this model gives no evidence, so --explain shows none")
     with destination(output) as stream:
         results = indexer.index(
             citations,

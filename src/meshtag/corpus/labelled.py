@@ -1,5 +1,8 @@
 """Indexed citations, with their headings checked against a vocabulary."""
 
+import shutil
+import tempfile
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,6 +13,7 @@ from scipy.sparse import csr_array
 
 from meshtag.arrays import from_rows
 from meshtag.citation import AssignedHeading, Citation
+from meshtag.files import writing
 from meshtag.formats import read
 from meshtag.mesh import Vocabulary
 from meshtag.progress import counted
@@ -20,10 +24,21 @@ class Files:
 
     def __init__(self, paths: Sequence[Path], **reading: Any) -> None:
         self.paths, self.reading = paths, reading
+        self._copies: dict[Path, Path] = {}  # of pipes, which can be read only once
 
     def __iter__(self) -> Iterator[Citation]:
         for path in self.paths:
-            yield from read(path, **self.reading)
+            if path.is_fifo() and path not in self._copies:
+                self._copies[path] = self._copied(path)
+            yield from read(self._copies.get(path, path), name=str(path), **self.reading)
+
+    def _copied(self, pipe: Path) -> Path:
+        folder = tempfile.mkdtemp(prefix="meshtag-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        copy = Path(folder, "copy")
+        with writing(copy), pipe.open("rb") as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        return copy
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.paths))

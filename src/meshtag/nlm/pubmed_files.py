@@ -90,7 +90,9 @@ class Extract:
     def _read(self, source: Path, selection: Selection, progress: Progress) -> None:
         rows = []
         with atomic_file(self.lines) as stream, gzip.GzipFile("", "wb", 1, stream) as lines:
-            for change in changes(source, on_error=lambda error: progress.note(f"warning: {error}")):
+            for change in changes(
+                source, on_error=lambda error: progress.note(f"warning: {error}"), originals=False
+            ):
                 if not change.pmid.isdecimal():
                     continue
                 citation, state = change.citation, UNWANTED

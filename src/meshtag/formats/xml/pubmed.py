@@ -95,7 +95,7 @@ def _name(element: Element | None) -> str:
     return "" if element is None else " ".join((element.text or "").split())
 
 
-def _citation(text: str, record: Element) -> Citation:
+def _citation(text: str | None, record: Element) -> Citation:
     document = document_of(record)
     top = _children(document)
     article = _children(top["Article"]) if "Article" in top else top
@@ -121,7 +121,7 @@ def _citation(text: str, record: Element) -> Citation:
         publication_types=tuple(map(_name, types)) or None,
         headings=headings,
         supplementary=concepts if concepts or headings else None,
-        original=Original("pubmed-xml", text, fields=_fields(record, headings)),
+        original=Original("pubmed-xml", text, fields=_fields(record, headings)) if text else None,
     )
 
 
@@ -130,14 +130,15 @@ def _other_id(record: Element) -> str:
     return tidy("".join([*texts(record, *paths), *map(_name, _DOIS(record))][:1]))
 
 
-def _changes(source: InputFile) -> Iterator[tuple[int, PmidUpdate]]:
+def _changes(source: InputFile, originals: bool = True) -> Iterator[tuple[int, PmidUpdate]]:
     head = source.head()
     bare = "<MedlineCitation" in head and "<PubmedArticle" not in head  # NLM's files before 2017
     for line, text, record in records(source, f"{'MedlineCitation' if bare else _ARTICLES}|DeleteCitation"):
         document = document_of(record)
         citation = None
         if record.tag != "DeleteCitation":
-            citation = _citation(f"<PubmedArticle>{text}</PubmedArticle>" if bare else text, record)
+            whole = f"<PubmedArticle>{text}</PubmedArticle>" if bare else text
+            citation = _citation(whole if originals else None, record)
             if not (citation.id or citation.title or citation.abstract or len(document) > 1):
                 source.skip("the record has no PMID, title or abstract", line)
                 continue
@@ -147,12 +148,17 @@ def _changes(source: InputFile) -> Iterator[tuple[int, PmidUpdate]]:
             yield line, PmidUpdate(_name(pmid), int(version[:9]) if version.isdecimal() else 1, citation)
 
 
-def changes(path: Input, name: str | None = None, on_error: OnError | None = None) -> Iterator[PmidUpdate]:
-    """Every record and deletion of a file, in order. A set with neither is no fault here."""
+def changes(
+    path: Input, name: str | None = None, on_error: OnError | None = None, *, originals: bool = True
+) -> Iterator[PmidUpdate]:
+    """Every record and deletion of a file, in order. A set with neither is no fault here.
+
+    Without `originals` it is faster, but the citations have only what a corpus holds.
+    """
     with opened(path, ReadOptions(), name, on_error) as source:
         if "<PubmedArticleSet" not in source.head() and "<MedlineCitation" not in source.head():
             raise source.error("is not PubMed XML")
-        yield from (change for _, change in _changes(source))
+        yield from (change for _, change in _changes(source, originals))
 
 
 def read(source: InputFile) -> Found:
