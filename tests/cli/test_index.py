@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from meshtag.cli.index_input import DASH
+from meshtag.citation import Citation, Headings
+from meshtag.cli.index_input import DASH, Tally
 from meshtag.cli.index_output import protect_inputs
 from meshtag.errors import UsageError
 from meshtag.indexer import Indexer
@@ -205,3 +206,16 @@ def test_a_failure_to_load_the_model_is_not_blamed_on_the_output(index, export, 
     monkeypatch.setattr(Indexer, "load", denied)
     result = index(export, "-o", tmp_path / "out.ris")
     assert (result.exit_code, result.stderr) == (1, "meshtag: weights: Permission denied\n")
+
+
+def test_a_conversion_names_what_it_left_out(index, tmp_path):
+    result = index("-o", tmp_path / "out.ris", input="title,Decision\nMalaria,include\n")
+    assert result.stderr.splitlines()[0] == "warning: left out of the RIS output: Decision"
+
+
+def test_the_closing_count_has_the_records_warnings():
+    tally = Tally()
+    list(
+        tally.count((Citation(), Headings(warnings=w)) for w in (["too-short"], ["too-short", "not-english"]))
+    )
+    assert str(tally).endswith("0 skipped; warnings: 1 not-english, 2 too-short")

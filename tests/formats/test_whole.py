@@ -226,7 +226,7 @@ def test_any_pubmed_xml_comes_back_with_its_deletions(records):
 @pytest.mark.parametrize("format", ["ris", "bibtex", "medline", "pubmed-xml", "jsonl", "bioasq"])
 def test_a_conversion_names_the_users_columns(format):
     citations = parsed("title,My decision,unused,,meshtag_uis\nAsthma,include,,x,D1\n")
-    assert {"My decision", "column 4"} == set(left_out(citations, format)) - {"title"}
+    assert {"My decision", "column 4"} == set(left_out(citations, format))
 
 
 @pytest.mark.parametrize(

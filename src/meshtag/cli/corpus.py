@@ -33,12 +33,12 @@ def _shares(_context: click.Context, _option: click.Parameter, text: str) -> lis
 def _open(
     files: tuple[Path, ...], mesh: Path | None, reading: dict[str, Any], **conditions: Any
 ) -> "Cleaned":
-    from meshtag.corpus.filters import Selection, View
+    from meshtag.corpus.filters import Selection
+    from meshtag.corpus.labelled import Files
     from meshtag.corpus.prepare import Cleaned
-    from meshtag.formats import read
     from meshtag.mesh import load_vocabulary
 
-    citations = View(lambda: (citation for path in files for citation in read(path, **reading)))
+    citations = Files(files, **reading)
     return Cleaned(citations, ", ".join(map(str, files)), load_vocabulary(mesh), Selection(**conditions))
 
 

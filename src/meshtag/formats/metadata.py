@@ -1,6 +1,6 @@
 """The bibliographic details that carry over when a record is written in another format than its own."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -124,19 +124,14 @@ def _metadata(citation: Citation, fields: Fields, output: Output) -> Metadata:
     )
 
 
-def leave_out_details(citation: Citation, output: Output, kept: Container[str]) -> None:
-    """Tell an output that holds results, and of the record only what `kept` names, what it leaves out."""
-    parts: dict[str, object] = {
-        "title": citation.title,
-        "abstract": citation.abstract,
-        "journal": citation.journal,
-        "year": citation.year,
-        "the records' own headings": (citation.headings or citation.supplementary) and not output.reviewed,
-        "the records' own publication types": citation.publication_types and not output.reviewed,
-    }
+def leave_out_details(citation: Citation, output: Output, *, has_abstract: bool = False) -> None:
+    """Tell an output that holds only results what it leaves out, but for a journal, a year and the like."""
     original = _original(citation)
-    for role in ("authors", "pmid", "doi", "volume", "issue", "pages", "issn", "url", "language", "keywords"):
-        values = original.fields.get(role, ())
-        parts[role] = any(values) and citation.id not in values
-    output.leave_out(name for name, value in parts.items() if value and name not in kept)
+    parts = {
+        "abstracts": citation.abstract and not has_abstract,
+        "authors": original.fields.get("authors"),
+        "keywords": original.fields.get("keywords"),
+        "the records' own headings": (citation.headings or citation.supplementary) and not output.reviewed,
+    }
+    output.leave_out(name for name, value in parts.items() if value)
     output.leave_out([*original.fields.get("others", ()), *surroundings_of(original)])

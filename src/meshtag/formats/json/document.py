@@ -104,7 +104,7 @@ def write(results: Results, output: Output) -> None:
     output.write(b'{"documents": [')
     for number, (citation, headings) in enumerate(results):
         pmid = pmid_in(citation)
-        leave_out_details(citation, output, kept=["pmid"])
+        leave_out_details(citation, output)
         document = {"pmid": int(pmid) if pmid else citation.id, "labels": [h.ui for h in headings]}
         output.write((b",\n" if number else b"\n") + msgspec.json.encode(document))
     output.write(b"\n]}\n")

@@ -96,5 +96,5 @@ def write(results: Results, output: Output) -> None:
             for key in ("headings", "supplementary", "publication_types") if output.reviewed else ():
                 result.pop(_MOVED + key, None)  # the person's lists are complete, and take their place
         else:
-            leave_out_details(citation, output, kept=result)
+            leave_out_details(citation, output, has_abstract="abstract" in result)
         output.write(_encode(result) + b"\n")
