@@ -51,7 +51,7 @@ def test_stars_qualifiers_and_publication_types_are_the_reviewers(reviewed):
     first, _ = lines(reviewed.get(EXPORT))
     qualifiers = [{"name": "drug therapy", "score": 1.0, "major": True}]
     asthma = {"ui": UI["Asthma"], "name": "Asthma", "score": 1.0, "major": True, "qualifiers": qualifiers}
-    assert first["headings"][0] == asthma
+    assert first["headings"][0] == asthma | {"uri": f"http://id.nlm.nih.gov/mesh/{UI['Asthma']}"}
     assert first["publication_types"] == []  # Review was suggested, and left undecided
 
 
