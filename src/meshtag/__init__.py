@@ -9,12 +9,13 @@ from meshtag.errors import MeshtagError
 if TYPE_CHECKING:
     from meshtag.formats import read
     from meshtag.indexer import Indexer
+    from meshtag.mesh.hierarchy import Mesh
 
 __version__ = "0.1.0"
-__all__ = ["Citation", "Heading", "Headings", "Indexer", "MeshtagError", "read"]
+__all__ = ["Citation", "Heading", "Headings", "Indexer", "Mesh", "MeshtagError", "read"]
 
 # Imported on first use, so that `meshtag --help` does not wait for numpy.
-_LATE = {"Indexer": "meshtag.indexer", "read": "meshtag.formats"}
+_LATE = {"Indexer": "meshtag.indexer", "Mesh": "meshtag.mesh.hierarchy", "read": "meshtag.formats"}
 
 
 def __getattr__(name: str) -> object:

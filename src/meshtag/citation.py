@@ -122,3 +122,8 @@ class Headings(list[Heading]):
     def headings(self) -> list[Heading]:
         """The descriptors, which are the list itself."""
         return self
+
+    def _repr_html_(self) -> str:
+        from meshtag.notebook import headings_html
+
+        return headings_html(self)

@@ -25,6 +25,7 @@ from meshtag.models.common.threshold import best_threshold
 from meshtag.models.options import parse_options
 from meshtag.models.registry import method_class
 from meshtag.models.storage import Manifest, StoredModel, TrainedOn, foreign_files
+from meshtag.models.validation_scores import ValidationScores
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
 
@@ -79,7 +80,8 @@ def train(
             trained_on=trained_on,
             validation=figures,
         )
-        stored = StoredModel(model, vocabulary, manifest, counts)
+        scores = ValidationScores.of(model, threshold, held_out, vocabulary)
+        stored = StoredModel(model, vocabulary, manifest, counts, scores)
         if stores:
             stored.save(output)
             shutil.rmtree(checkpoints)
@@ -146,7 +148,8 @@ def _warn_of_overlap(corpus: Labelled, valid: Labelled, progress: Progress) -> N
     if both := sum(remaining.pop(text(citation), 0) for citation in corpus):
         progress.note(
             f"warning: {both:,} of the {both + remaining.total():,} validation records are also in "
-            "the training data, so the threshold and figures will be off; make the files with meshtag corpus split"
+            "the training data, so the threshold and figures will be off; "
+            "make the files with meshtag corpus split"
         )
 
 

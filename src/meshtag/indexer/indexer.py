@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +14,8 @@ from scipy.sparse import csr_array
 from meshtag.arrays import batched, padded, row_of_entries, top_entries
 from meshtag.citation import Citation, Heading, Headings
 from meshtag.errors import ModelError, UsageError, unknown
+from meshtag.indexer.frames import Columns, frame_citations, with_headings
+from meshtag.indexer.inputs import Record, as_citations
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.indexer.years import apply_year
 from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
@@ -25,6 +27,7 @@ from meshtag.threads import map_in_order
 
 PROFILES = (DEFAULT_PROFILE, "accurate")
 _BATCH = 192
+Frame = TypeVar("Frame")
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,6 @@ class _Request:
     threshold: float
     explain: bool
     mesh_filter: bool
-
-
-def _text(value: object) -> str:
-    """None and NaN, which tables hold for a missing value, are no text."""
-    if value is None or (isinstance(value, float) and np.isnan(value)):
-        return ""
-    if not isinstance(value, str):
-        raise UsageError(f"a title or abstract must be a str, not {type(value).__name__}")
-    return value
 
 
 class Indexer:
@@ -97,7 +91,7 @@ class Indexer:
         mesh_filter: bool = False,
     ) -> Headings:
         """The headings for one text, best first: at most `limit`, each scoring at least `threshold`."""
-        citations = [Citation(title=_text(title), abstract=_text(abstract))]
+        citations = [Citation(title=title, abstract=abstract)]
         [(_, headings)] = self.index(
             citations, limit=limit, threshold=threshold, explain=explain, mesh_filter=mesh_filter
         )
@@ -105,7 +99,7 @@ class Indexer:
 
     def index(
         self,
-        citations: Iterable[Citation],
+        citations: Iterable[Record],
         *,
         limit: int | None = None,
         threshold: float | None = None,
@@ -113,9 +107,11 @@ class Indexer:
         mesh_filter: bool = False,
         jobs: int = 1,
     ) -> Iterator[tuple[Citation, Headings]]:
-        """Each citation with its headings, in order, reading only a few batches ahead."""
-        if isinstance(citations, str | PathLike):
-            raise UsageError("index takes citations: give it meshtag.read(path), or use suggest for a text")
+        """Each citation with its headings, in order, reading only a few batches ahead.
+
+        A record may also be a text, or a mapping with the key `title`, `abstract` or `text`.
+        """
+        records = as_citations(citations)
         if limit is not None and limit < 0:
             raise UsageError(f"limit must be 0 or more, not {limit}")
         if threshold is not None and not 0 <= threshold <= 1:
@@ -123,8 +119,28 @@ class Indexer:
         if jobs < 1:
             raise UsageError(f"jobs must be 1 or more, not {jobs}")
         request = _Request(limit, self.threshold if threshold is None else threshold, explain, mesh_filter)
-        batches = map_in_order(partial(self._index_batch, request), batched(citations, _BATCH), jobs)
+        batches = map_in_order(partial(self._index_batch, request), batched(records, _BATCH), jobs)
         return (pair for batch in batches for pair in batch)
+
+    def index_frame(
+        self, frame: Frame, title: Columns = None, abstract: Columns = None, **options: Any
+    ) -> Frame:
+        """A copy of a pandas or Polars frame, with columns of headings. `options` are those of `index`.
+
+        `title` and `abstract` each name one column or several; by default they are found as in a file.
+        """
+        results = self.index(frame_citations(frame, title, abstract), **options)
+        indexed: Frame = with_headings(frame, results)
+        return indexed
+
+    def score_batch(self, citations: list[Citation], threshold: float) -> csr_array:
+        """The scores that reach `threshold`, citations by the descriptors of `vocabulary`."""
+        scores = self._model.predict(Batch(citations), RANKING_DEPTH).scores
+        chosen = self._choose(scores, _Request(RANKING_DEPTH, threshold, False, False))
+        if self._numbered is self.vocabulary:
+            return chosen
+        numbers = [self.vocabulary.numbers[self._numbered.uis[number]] for number in chosen.indices]
+        return csr_array((chosen.data, numbers, chosen.indptr), (len(citations), len(self.vocabulary)))
 
     def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
         model, batch = self._model, Batch(citations)

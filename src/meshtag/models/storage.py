@@ -1,7 +1,7 @@
 """A model folder: `model.json`, the vocabulary, and the method's safetensors arrays."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -12,14 +12,17 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from meshtag.arrays import Array
+from meshtag.citation import Citation
 from meshtag.errors import ModelError, UsageError
-from meshtag.files import atomic_folder
+from meshtag.files import atomic_file, atomic_folder
 from meshtag.mesh import Vocabulary
 from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
 from meshtag.models import version_1
 from meshtag.models.base import DEFAULT_PROFILE, Model
 from meshtag.models.options import Fraction, parse_options
 from meshtag.models.registry import method_class
+from meshtag.models.validation_scores import NAME as VALIDATION_SCORES
+from meshtag.models.validation_scores import ValidationScores
 
 FORMAT_VERSION = 2
 MANIFEST_FILE = "model.json"
@@ -70,12 +73,15 @@ class StoredModel:
     vocabulary: Vocabulary
     manifest: Manifest
     counts: Array
+    validation_scores: ValidationScores | None = None
 
     def save(self, path: Path) -> None:
         with atomic_folder(path) as folder:
             self.model.save(folder)
             self.vocabulary.save(folder / VOCABULARY_FILE)
             save_arrays(folder, "counts", {"counts": self.counts.astype(np.int32)})
+            if self.validation_scores:
+                save_arrays(folder, VALIDATION_SCORES, self.validation_scores.to_arrays())
             checksums = {name: _checksum(folder / name) for name in _files(folder)}
             manifest = msgspec.json.encode(
                 msgspec.structs.replace(self.manifest, format_version=FORMAT_VERSION, checksums=checksums)
@@ -92,7 +98,8 @@ class StoredModel:
                 manifest.profile_thresholds = version_1.profile_thresholds(folder)
             method = method_class(manifest.method)
             model = method.load(folder, vocabulary, parse_options(method.Options, manifest.options))
-            return cls(model, vocabulary, manifest, load_arrays(folder, "counts")["counts"])
+            counts = load_arrays(folder, "counts")["counts"]
+            return cls(model, vocabulary, manifest, counts, read_validation_scores(folder))
         except UsageError as error:
             raise ModelError(folder / MANIFEST_FILE, str(error)) from error
         except (OSError, SafetensorError, KeyError, ValueError) as error:
@@ -116,6 +123,30 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(path, f"{error.strerror}; is {folder} a model folder?") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise ModelError(path, f"damaged: {error}") from error
+
+
+def read_validation_scores(folder: Path) -> ValidationScores | None:
+    """Those that `model.json` lists, so that another model's are never taken for this one's."""
+    name, checksums = f"{VALIDATION_SCORES}.safetensors", read_manifest(folder).checksums
+    if name not in checksums:
+        return None
+    _verify(folder, {name: checksums[name]})
+    try:
+        return ValidationScores.from_arrays(load_file(folder / name))
+    except (SafetensorError, LookupError, ValueError) as error:
+        raise ModelError(folder / name, f"damaged: {error}") from error
+
+
+def add_validation_scores(folder: Path, valid: Iterable[Citation]) -> None:
+    """Give a stored model of any format its scores for these indexed records, in place of any it has."""
+    stored = StoredModel.load(folder)
+    scores = ValidationScores.of(stored.model, stored.manifest.threshold, valid, stored.vocabulary)
+    name, content = f"{VALIDATION_SCORES}.safetensors", save(scores.to_arrays())
+    manifest = msgspec.json.decode((folder / MANIFEST_FILE).read_bytes())
+    manifest["checksums"] = dict(sorted({**stored.manifest.checksums, name: zlib.crc32(content)}.items()))
+    with atomic_file(folder / MANIFEST_FILE) as listing, atomic_file(folder / name) as arrays:
+        arrays.write(content)
+        listing.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
 def foreign_files(folder: Path) -> list[str]:

@@ -1,0 +1,83 @@
+"""What a program may hand to the indexer as one record: a `Citation`, a text or a mapping."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from typing import Any, TypeAlias
+
+import numpy as np
+from msgspec.structs import replace
+
+from meshtag.citation import Citation
+from meshtag.errors import UsageError
+from meshtag.formats.plain import from_text
+from meshtag.formats.tables.columns import TEXT_ROLES, cell_text, layout_of
+
+Record: TypeAlias = Citation | str | Mapping[Any, Any] | None
+
+
+def is_missing(value: object) -> bool:
+    """Whether it is what a table holds for no value: None, NaN, or pandas's NA or NaT."""
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    pandas = sys.modules.get("pandas")
+    return value is None or any(value is getattr(pandas, name, None) for name in ("NA", "NaT"))
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if not is_missing(value):
+        raise UsageError(f"a title or abstract must be a str, not {type(value).__name__}")
+    return ""
+
+
+def is_frame(value: object) -> bool:
+    return hasattr(value, "columns")
+
+
+def joined(texts: Iterable[str]) -> str:
+    """The text of several columns as one abstract."""
+    return " ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _from_mapping(record: Mapping[Any, Any]) -> Citation:
+    """Its keys mean what the columns of a table do."""
+    keys, values = tuple(map(str, record)), list(record.values())
+    layout = layout_of(keys)
+    if not any(role in layout for role in TEXT_ROLES):
+        raise UsageError(f"a record needs the key title, abstract or text; this one has {list(keys[:20])}")
+
+    def first(role: str) -> str:
+        return next(filter(None, (text_of(values[place]) for place in layout.get(role, ()))), "")
+
+    title, abstract = first("title"), first("abstract")
+    if not abstract and (text := first("text")):
+        whole = Citation(title=title, abstract=text) if title else from_text(text)
+        title, abstract = whole.title, whole.abstract
+    ids = (values[place] for role in ("id", "pmid", "doi", "accession") for place in layout.get(role, ()))
+    identifier = next((cell_text(value) for value in ids if not is_missing(value)), None)
+    return Citation(id=identifier, title=title, abstract=abstract)
+
+
+def as_citation(record: object) -> Citation:
+    if isinstance(record, Citation):
+        title, abstract = text_of(record.title), text_of(record.abstract)
+        is_whole = title is record.title and abstract is record.abstract
+        return record if is_whole else replace(record, title=title, abstract=abstract)
+    if isinstance(record, Mapping):
+        return _from_mapping(record)
+    if isinstance(record, str) or is_missing(record):
+        return from_text(text_of(record))
+    raise UsageError(f"a record must be a Citation, a str or a mapping, not {type(record).__name__}")
+
+
+def as_citations(records: Iterable[Record]) -> Iterator[Citation]:
+    """Refuses at once a whole argument whose items would be letters or the names of columns."""
+    if isinstance(records, str | bytes | PathLike):
+        raise UsageError("index takes citations: give it meshtag.read(path), or use suggest for a text")
+    if is_frame(records):
+        raise UsageError("index takes records one by one; use index_frame for a data frame")
+    if isinstance(records, Mapping | Citation):
+        raise UsageError("index takes many records; put a single one in a list")
+    return map(as_citation, records)
