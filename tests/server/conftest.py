@@ -39,11 +39,11 @@ def browser():
 def tabs(browser):
     """Opens tabs of one browser. A script error, or a request that leaves this machine, fails the test."""
     faults = []
-    context = browser.new_context(viewport={"width": 1366, "height": 800})
+    context = browser.new_context(viewport={"width": 1366, "height": 800}, ignore_https_errors=True)
     context.set_default_timeout(15_000)
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    local = ("http://127.0.0.1:", "blob:", "data:")
+    local = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
     context.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
 
     def open_tab(url):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from contextlib import closing, contextmanager
 
 import httpx
@@ -14,8 +15,7 @@ import httpx
 from meshtag.server import listening
 from meshtag.server.app import create_app
 from meshtag.server.store import Store
-from tests.server.scripted import RIS
-from tests.toy import UI
+from tests.server.scripted import RIS, UI
 
 TOKEN = "a-token-for-the-tests"
 FILES, RECORDS, EXPORT = (f"/api/reviews/{name}" for name in ("files", "records", "export"))
@@ -50,6 +50,29 @@ class Client(httpx.Client):
     def save(self, record, *decisions, revision=0, **more):
         return self.put(f"{RECORDS}/{record}", json={"revision": revision, "decisions": decisions, **more})
 
+    def change(self, record, *operations, id=None):
+        body = {"id": id or str(uuid.uuid4()), "operations": operations}
+        return self.patch(f"{RECORDS}/{record}", json=body)
+
+    def decided(self, record):
+        """The decisions in MEDLINE's notation; a rejected one is `-Name`."""
+        return {spelt(d) if d["accepted"] else f"-{d['name']}" for d in self.review(record)["decisions"]}
+
+
+def spelt(heading):
+    qualifiers = heading.get("qualifiers") or []
+    star = "*" * (bool(heading.get("major")) and not any(q["major"] for q in qualifiers))
+    return "/".join([star + heading["name"], *("*" * q["major"] + q["name"] for q in qualifiers)])
+
+
+def operation(field, name, value, was=None):
+    target = {"name": name} if field == "type" else {"ui": UI[name]}
+    return {"field": field, **target, "value": value, "was": was}
+
+
+def qualify(heading, name, value="plain", was="absent"):
+    return operation("qualifier", heading, value, was) | {"name": name}
+
 
 def accept(name, *qualifiers, major=False):
     """A decision. A qualifier is starred as in MEDLINE: "*surgery"."""
@@ -71,8 +94,8 @@ def refusal(reply, status):
 
 
 @contextmanager
-def in_thread(indexer, reviews, token=None):
-    with listening.listen("127.0.0.1", 0) as listener, closing(Store(reviews)) as store:
+def in_thread(indexer, reviews, token=None, port=0):
+    with listening.listen("127.0.0.1", port) as listener, closing(Store(reviews)) as store:
         url = listening.address(listener)
         server = listening.server(create_app(indexer, store, token=token))
         thread = threading.Thread(target=server.run, args=([listener],))
@@ -80,6 +103,7 @@ def in_thread(indexer, reviews, token=None):
         try:
             with Client(url) as client:
                 client.get("/api/health").raise_for_status()
+                client.reviews = reviews
                 yield client
         finally:
             server.should_exit = True

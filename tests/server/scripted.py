@@ -7,7 +7,17 @@ from types import SimpleNamespace
 import numpy as np
 
 from meshtag.citation import Evidence, Heading, Headings, Match, Qualifier, WeightedWords
-from tests.toy import UI, VOCABULARY
+from meshtag.labels import LABEL_SPACES, space_of
+from meshtag.mesh import Concept, Concepts, Descriptor, Vocabulary
+from tests import toy
+
+CONCEPTS = [
+    Concept("C000612089", "lecanemab", ("BAN2401",), (toy.UI["Interferon-beta"],)),
+    Concept("C000709769", "nirsevimab", (), ()),
+]
+LETTER = Descriptor("D016422", "Letter", ("V02.500",), descriptor_class=2)
+VOCABULARY = Vocabulary.of([*toy.DESCRIPTORS, LETTER], 2024, supplementary=Concepts.of(CONCEPTS))
+UI = toy.UI | {concept.name: concept.ui for concept in CONCEPTS}
 
 # The word that brings a heading, its score, and its starred qualifier.
 RULES = [
@@ -17,6 +27,7 @@ RULES = [
     ("children", "Child", 0.8, None),
     ("malaria", "Malaria", 0.55, "epidemiology"),
     ("pneumonia", "Pneumonia", 0.2, None),
+    ("lecanemab", "lecanemab", 0.85, None),
 ]
 
 ASTHMA = {
@@ -43,6 +54,20 @@ AN  - 103
 ER  -
 """.encode()
 
+MEDLINE = b"""PMID- 7
+TI  - Lecanemab and asthma in mice
+AB  - An inhaler was not used.
+PT  - Journal Article
+PT  - Letter
+RN  - 0 (nirsevimab)
+MH  - Asthma/*surgery
+MH  - Anemia/genetics
+MH  - Aspirin
+MH  - *Mice
+MH  - Kenya
+MH  - Not A Heading
+"""
+
 
 class ScriptedIndexer:
     """It notes the size of each batch, waits while `open` is cleared, and fails on the word "poison"."""
@@ -65,9 +90,12 @@ class ScriptedIndexer:
         for citation in citations:
             if "poison" in citation.title:
                 raise RuntimeError("a fault in the model")
-            headings = [heading for heading in _headings(citation, explain) if heading.score >= cut]
+            self.last = citation
+            found = [label for label in _headings(citation, explain) if label.score >= cut]
+            labels = {s.key: [h for h in found if space_of(h.ui) is s][:limit] for s in LABEL_SPACES}
+            warnings = ["not-english"] if " und " in citation.title else []
             types = ["Review"] if "inhaler" in citation.abstract else []
-            yield citation, Headings(headings[:limit], publication_types=types, mesh_year=2024)
+            yield citation, Headings(**labels, publication_types=types, mesh_year=2024, warnings=warnings)
 
 
 def _find(word, citation):

@@ -1,11 +1,13 @@
 """Annif's routes, through its real client wherever that has a method for them."""
 
+import tracemalloc
+
 import pytest
 import requests
 from annif_client import AnnifClient
 
 from tests.server.harness import SUGGEST, refusal
-from tests.toy import DESCRIPTORS
+from tests.server.scripted import VOCABULARY
 
 TEXT = "Budesonide for asthma in children\nNone had pneumonia."
 
@@ -27,7 +29,7 @@ def test_the_model_is_the_project_mesh(annif, api):
     assert project["project_id"] == "mesh"
     assert (project["language"], project["is_trained"]) == ("en", True)
     assert project["backend"] == {"backend_id": "meshtag"}
-    vocab = {"vocab_id": "mesh", "languages": ["en"], "size": len(DESCRIPTORS), "loaded": True}
+    vocab = {"vocab_id": "mesh", "languages": ["en"], "size": len(VOCABULARY), "loaded": True}
     assert api.get("/v1/vocabs").json() == {"vocabs": [vocab]}
 
 
@@ -114,3 +116,23 @@ def test_a_bad_option_is_named(api, name, value):
 def test_suggest_needs_a_form_with_text(api):
     assert "text" in refusal(api.post(SUGGEST, data={"limit": 1}), 400)
     assert "urlencoded" in refusal(api.post(SUGGEST, json={"text": TEXT}), 415)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        (SUGGEST, lambda: b"text=asthma+" + b"%41" * 6_600_000, 200),
+        (SUGGEST, lambda: b"text=asthma&" + b"%41" * 6_600_000, 200),
+        (f"{SUGGEST}-batch", lambda: b'{"documents": [' + b"{}," * 6_600_000 + b"{}]}", 400),
+        (f"{SUGGEST}-batch", lambda: b'{"documents": [], "x": [' + b"{}," * 6_600_000 + b"{}]}", 200),
+    ],
+    ids=["escapes in a value", "escapes in a name", "empty documents", "an unknown key"],
+)
+def test_a_body_at_the_limit_takes_little_more_memory_than_its_size(api, path, body, status):
+    content = body()
+    tracemalloc.start()
+    try:
+        assert api.post(path, content=content).status_code == status
+        assert tracemalloc.get_traced_memory()[1] < 10 * len(content)
+    finally:
+        tracemalloc.stop()

@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from meshtag.formats import OUTPUTS
+from meshtag.citation import Citation, Heading, Headings
+from meshtag.formats import OUTPUTS, write
 from meshtag.models.storage import StoredModel
-from tests.server.harness import EXPORT, RECORDS, accept, refusal, reject
-from tests.server.scripted import RIS
-from tests.toy import UI
+from tests.server.harness import EXPORT, RECORDS, accept, operation, qualify, refusal, reject, spelt
+from tests.server.scripted import MEDLINE, RIS, UI, VOCABULARY
 
 
 @pytest.fixture
@@ -81,8 +81,12 @@ def test_train_takes_the_corpus(reviewed, run, toy_model, tmp_path):
 
 @pytest.mark.parametrize("format", ["jsonl", "csv", "ris", "bibtex", "medline", "pubmed-xml"])
 def test_suggestions_in_an_uploaded_file_do_not_pass_for_accepted(reviewed, format):
-    earlier = reviewed.get(EXPORT, params={"format": format}).content
-    reviewed.save(reviewed.upload(earlier, "earlier")[0], accept("Anemia"), finished=True)
+    earlier = io.BytesIO()
+    suggested = Headings([Heading(UI["Zebrafish"], "Zebrafish", 1.0)])
+    write([(Citation(id="1", title="Fins"), suggested)], earlier, format, vocabulary=VOCABULARY)
+    (record,) = reviewed.upload(earlier.getvalue(), "earlier")
+    assert reviewed.decided(record) == set()
+    reviewed.save(record, accept("Anemia"), finished=True)
     for output in (format, "corpus"):
         text = reviewed.get(EXPORT, params={"format": output, "file": reviewed.files()[0]["id"]}).text
         assert "Anemia" in text or UI["Anemia"] in text
@@ -112,3 +116,70 @@ def test_refusals(api):
     assert "finished" in refusal(api.get(EXPORT, params={"format": "corpus"}), 400)
     assert "did you mean ris" in refusal(api.get(EXPORT, params={"format": "riss"}), 400)
     refusal(api.get(EXPORT, params={"file": 10**9}), 404)
+
+
+OWN_FORMATS = ["medline", "ris", "bibtex", "pubmed-xml", "csv", "xlsx", "jsonl"]
+
+
+def decide_on_own(api, record):
+    api.change(
+        record,
+        operation("state", "Aspirin", "rejected"),
+        operation("star", "Kenya", True),
+        qualify("Asthma", "surgery", "absent", "starred"),
+        qualify("Asthma", "epidemiology", "starred"),
+        operation("state", "Anemia", "accepted"),
+        operation("state", "Malaria", "accepted"),
+        operation("state", "lecanemab", "accepted"),
+        operation("state", "nirsevimab", "rejected"),
+        operation("type", "Letter", "rejected"),
+        operation("type", "Review", "accepted"),
+    ).raise_for_status()
+
+
+@pytest.mark.parametrize("format", OWN_FORMATS)
+def test_decisions_on_a_records_own_headings_are_exported(api, format):
+    (record,) = api.upload(MEDLINE, "pubmed.nbib")
+    api.get(f"{RECORDS}/{record}")
+    decide_on_own(api, record)
+    content = api.get(EXPORT, params={"format": format}).raise_for_status().content
+    text = text_of(content)
+    for absent in ("Aspirin", "surgery", "nirsevimab", "Letter", "automatic"):
+        assert absent not in text
+    for present in ("epidemiology", "genetics", "Mice", "Not A Heading", "Malaria", "lecanemab", "Review"):
+        assert present in text
+
+    # Dropped back in, it shows the same and exports the same.
+    (again,) = api.upload(content, "again")
+    assert {"Malaria", "lecanemab"} <= api.decided(again)
+    assert "Review" in api.review(again)["publication_types"]
+    (line,) = lines(api.get(EXPORT, params={"file": api.files()[0]["id"]}))
+    assert set(map(spelt, line["headings"])) == {
+        *("Asthma/*epidemiology", "Anemia/genetics", "*Mice", "*Kenya", "Not A Heading", "Malaria")
+    }
+    assert [concept["name"] for concept in line["supplementary"]] == ["lecanemab"]
+
+
+def test_accepting_a_records_own_headings_changes_none_of_its_lines(api):
+    (record,) = api.upload(MEDLINE, "pubmed.nbib")
+    own = api.get(f"{RECORDS}/{record}").json()["existing"]
+    api.change(record, *(operation("state", label["name"], "accepted") for label in own)).raise_for_status()
+    exported = api.get(EXPORT, params={"format": "medline"}).text.splitlines()
+    assert [line for line in exported if line and "[meshtag]" not in line] == MEDLINE.decode().splitlines()
+
+
+def test_a_corpus_has_the_accepted_labels_of_each_space(api):
+    (record,) = api.upload(MEDLINE, "pubmed.nbib")
+    decide_on_own(api, record)
+    (line,) = lines(api.get(EXPORT, params={"format": "corpus", "unfinished": True}))
+    assert {heading["name"] for heading in line["headings"]} == {"Kenya", "Asthma", "Anemia", "Malaria"}
+    assert line["supplementary"] == [UI["lecanemab"]]
+    assert line["publication_types"] == ["Journal Article", "Review"]
+
+
+def test_a_csv_keeps_its_separator_and_byte_order_mark(api):
+    (record,) = api.upload("Title;Shelf\r\nSjögren and asthma;B2\r\n".encode("utf-8-sig"), "list.csv")
+    api.save(record, accept("Asthma"))
+    reply = api.get(EXPORT, params={"format": "csv"})
+    assert reply.content.startswith("Title;Shelf;".encode("utf-8-sig"))
+    assert "meshtag-left-out" not in reply.headers

@@ -40,6 +40,12 @@ def review_routes(api):
         {"Host": "127.0.0.1.other.example"},
         {"Host": "[::1"},
         {"X-Forwarded-For": "192.0.2.1"},
+        {"X-Forwarded-Host": "library.example"},
+        {"X-Forwarded-Proto": "https"},
+        {"Forwarded": "for=192.0.2.1"},
+        {"Via": "1.1 proxy"},
+        {"X-Real-IP": "192.0.2.1"},
+        {"CF-Connecting-IP": "192.0.2.1"},
     ],
     ids=str,
 )
@@ -130,7 +136,13 @@ def test_a_chunked_body_is_refused_when_it_outgrows_the_limit(api, monkeypatch, 
 )
 def test_a_malformed_body_is_a_400(api, body):
     record = api.upload()[0]
-    for route in ("POST /api/suggest", f"POST {SUGGEST}-batch", f"POST {RECORDS}", f"PUT {RECORDS}/{record}"):
+    for route in (
+        "POST /api/suggest",
+        f"POST {SUGGEST}-batch",
+        f"POST {RECORDS}",
+        f"PUT {RECORDS}/{record}",
+        f"PATCH {RECORDS}/{record}",
+    ):
         refusal(api.request(*route.split(), content=body, headers=JSON), 400)
 
 
@@ -156,6 +168,8 @@ def objects(names, **nested):
 
 CHOSEN = st.lists(objects("name major"), max_size=2)
 DECISIONS = st.lists(objects("ui name major", qualifiers=CHOSEN).map(accept("Asthma").__or__), max_size=2)
+FIELDS = st.sampled_from(["state", "star", "qualifier", "type", "finished"])
+OPERATIONS = st.lists(objects("ui name value was", field=FIELDS), max_size=2)
 DOCUMENTS = st.lists(objects("text document_id", metadata=objects("title")), max_size=2)
 
 
@@ -174,9 +188,10 @@ def test_no_request_is_a_server_error(api, data):
         api.post("/api/suggest", content=json.dumps(draw("title limit threshold explain")), headers=JSON),
         api.post(RECORDS, content=json.dumps(draw("title abstract")), headers=JSON),
         api.put(f"{RECORDS}/{record}", content=json.dumps(review), headers=JSON),
+        api.patch(f"{RECORDS}/{record}", content=json.dumps(draw("id", operations=OPERATIONS)), headers=JSON),
         api.post(FILES, params=draw("name format encoding"), content=RIS[: data.draw(st.integers(0, 200))]),
         api.get("/api/mesh", params=draw("q limit")),
-        api.get(RECORDS, params=draw("file order finished offset limit")),
+        api.get(RECORDS, params=draw("file order finished offset limit q after before include")),
         api.get(EXPORT, params=draw("file format unfinished")),
     ):
         assert reply.status_code < 500, reply.request

@@ -6,48 +6,15 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
-
-from tests.server.harness import EXPORT, TOKEN, accept, in_process, in_thread, reject
+from tests.server.browsing import button, download, expect, open_record, press, saved, shows, states, upload
+from tests.server.harness import EXPORT, TOKEN, in_process, in_thread
+from tests.server.proxy import tls_proxy
 from tests.server.scripted import ASTHMA, RIS, ScriptedIndexer
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=15_000)
-
-
-def upload(page, content=RIS, name="search.ris"):
-    expect(page.get_by_role("heading", name="Or bring a file")).to_be_visible()
-    page.get_by_label("Drop files here").set_input_files(
-        {"name": name, "mimeType": "text/plain", "buffer": content}
-    )
-
-
-def open_record(tabs, api, record):
-    page = tabs(f"{api.url}#/records/{record}")
-    expect(page.locator("#queue-list a").first).to_be_attached()
-    return page
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def saved(page):
-    expect(page.locator("#saving")).to_have_text("Saved")
-
-
-def states(page):
-    return page.locator(".heading").evaluate_all("rows => rows.map((row) => row.ariaLabel)")
 
 
 def test_the_whole_job_by_keyboard(tabs, api):
     page = tabs(api.url)
-    upload(page)
+    upload(page, RIS)
     title = page.locator("#title")
     expect(title).to_have_text("Malaria near the lake")  # the least certain
     expect(page.locator("#queue-list a")).to_have_count(3)
@@ -56,7 +23,7 @@ def test_the_whole_job_by_keyboard(tabs, api):
     expect(page.get_by_role("listitem", name="Kenya, accepted")).to_be_focused()
     press(page, "f")
 
-    expect(title).to_have_text(ASTHMA["title"])
+    shows(page, ASTHMA["title"])
     press(page, "q")
     page.keyboard.type("surg\ndrug\nepi*")
     press(page, "Escape")
@@ -71,15 +38,15 @@ def test_the_whole_job_by_keyboard(tabs, api):
     assert states(page) == wanted
     press(page, "e")
     page.get_by_role("dialog").get_by_label("Format").select_option("jsonl")
-    with page.expect_download() as download:
+    with page.expect_download() as file:
         button(page, "Download").press("Enter")
-    assert download.value.suggested_filename == "search-reviewed.jsonl"
+    assert file.value.suggested_filename == "search-reviewed.jsonl"
 
     def spelt(heading):
         parts = [heading, *heading["qualifiers"]]
         return "/".join("*" * part["major"] + part["name"] for part in parts)
 
-    records = map(json.loads, download.value.path().read_text().splitlines())
+    records = map(json.loads, file.value.path().read_text().splitlines())
     assert [(list(map(spelt, record["headings"])), record["publication_types"]) for record in records] == [
         (["*Asthma/*epidemiology/surgery", "*Budesonide"], ["Review"]),
         (["*Malaria/*epidemiology", "Kenya"], []),
@@ -110,22 +77,6 @@ def test_pasting_evidence_and_the_threshold(tabs, api):
     assert [heading["name"] for heading in api.get(EXPORT).json()["headings"]] == ["Asthma"]
 
 
-def test_two_tabs_do_not_overwrite_each_other(tabs, api):
-    record = api.upload()[0]
-    first, second = (open_record(tabs, api, record) for _ in range(2))
-    button(first, "Reject Humans").click()
-    saved(first)
-    button(second, "Accept Child").click()
-    expect(second.get_by_role("alert")).to_contain_text("changed in another tab")
-    expect(second.locator("#saving")).to_have_text("Not saved")
-    assert states(second)[1::2] == ["Humans, rejected", "Child, undecided"]
-    assert api.review(record)["decisions"] == [reject("Humans")]
-
-    button(second, "Apply my change").click()
-    saved(second)
-    assert api.review(record)["decisions"] == [reject("Humans"), accept("Child")]
-
-
 def test_a_decision_made_while_the_server_is_down_is_saved_when_it_returns(tabs, toy_model, tmp_path):
     arguments = "--model", toy_model, "--reviews", tmp_path / "reviews.sqlite"
     with in_process(*arguments) as api:
@@ -151,9 +102,9 @@ def test_a_long_file_shows_progress_and_is_walked_past_its_first_page(tabs, api)
     expect(title).to_have_text("Asthma 0")
     page.get_by_role("link", name="Asthma 99").click()
     expect(title).to_have_text("Asthma 99")
-    for key, number in [("f", 100), ("n", 101), ("f", 0), ("u", 101), ("p", 100)]:
+    for key, number in [("a f", 100), ("n", 101), ("a f", 0), ("u", 101), ("p", 100), ("p", 99)]:
         press(page, key)
-        expect(title).to_have_text(f"Asthma {number}")
+        shows(page, f"Asthma {number}")
     expect(page.locator("#queue-count")).to_have_text("1 of 102 finished")
 
 
@@ -173,14 +124,14 @@ def test_a_dropped_file_that_is_refused_can_be_read_again_and_deleted(tabs, api)
     button(page, "Read it again").click()
     expect(page.locator("#title")).to_have_text("Malaria")
     page.get_by_role("link", name="all files").click()
-    page.once("dialog", lambda question: question.accept())
     button(page, "Delete liste.csv").click()
+    button(page, "Delete").click()
     expect(page.locator("#library")).to_be_hidden()
     assert api.files() == []
 
 
 def test_markup_stays_text(tabs, api):
-    markup = '<img src=x onerror="document.title=1"><script>document.title=1</script> asthma &amp; <b>b</b>'
+    markup = '<img src=x onerror="document.title=1"><script>document.title=1</script> asthma <textarea>'
     page = tabs(api.url)
     page.get_by_label("Title", exact=True).fill(markup)
     page.get_by_label("Abstract", exact=True).fill(markup)
@@ -190,7 +141,7 @@ def test_markup_stays_text(tabs, api):
     api.upload(RIS, markup)
     page.get_by_role("link", name="all files").click()
     expect(page.locator("#file-list strong").first).to_have_text(markup)
-    expect(page.locator("main img, main script, main b")).to_have_count(0)
+    expect(page.locator("main img, main script, #record textarea")).to_have_count(0)
 
 
 def test_the_token_is_asked_for_or_taken_from_the_address(tabs, tmp_path):
@@ -200,7 +151,7 @@ def test_the_token_is_asked_for_or_taken_from_the_address(tabs, tmp_path):
         assert "token" not in page.url
         page.get_by_label("Token", exact=True).fill(TOKEN)
         press(page, "Enter")
-        upload(page)
+        upload(page, RIS)
         expect(page.locator("#title")).to_have_text("Malaria near the lake")
 
 
@@ -240,3 +191,24 @@ def test_on_a_phone_all_fits_and_every_control_has_a_name(tabs, api):
 
 def test_the_api_reference_loads_from_this_server_alone(tabs, api):
     expect(tabs(f"{api.url}docs").get_by_text("/api/reviews/export")).to_be_visible()
+
+
+def test_behind_a_tls_proxy_under_a_path_prefix(tabs, api, tmp_path):
+    with tls_proxy(api.port) as address:
+        expect(tabs(address).get_by_role("alert")).to_contain_text(
+            "behind a proxy the reviews need a token", ignore_case=True
+        )
+    with (
+        in_thread(ScriptedIndexer(), tmp_path / "reviews.sqlite", TOKEN) as guarded,
+        tls_proxy(guarded.port) as address,
+    ):
+        page = tabs(f"{address}#token={TOKEN}")
+        upload(page, RIS)
+        shows(page, "Malaria near the lake")
+        press(page, "a")
+        assert b"Malaria/*epidemiology" in download(page, "ris")
+        page.goto(f"{address}docs")
+        page.get_by_text("/api/health").click()
+        button(page, "Try it out").click()
+        button(page, "Execute").click()
+        expect(page.locator(".live-responses-table")).to_contain_text('"mesh_year": 2024')

@@ -176,3 +176,63 @@ def test_a_file_with_no_readable_record_says_why(api):
     reply = api.post("/api/reviews/files", content=b"@misc{b,title={Two,\n}\n")
     assert (reply.status_code, api.files()) == (400, [])
     assert "line 1: bad BibTeX" in reply.json()["detail"]
+
+
+def test_a_file_is_added_once_however_it_is_sent(api):
+    contents = [RIS * 150] * 3 + [gzip.compress(RIS * 150)]
+    with ThreadPoolExecutor(len(contents)) as tabs:
+        replies = list(tabs.map(lambda content: api.post(FILES, content=content), contents))
+    assert sorted(reply.status_code for reply in replies) == [200, 200, 200, 201]
+    assert api.post(FILES, content=contents[0], params={"encoding": "utf-8"}).status_code == 200
+    assert [file["records"] for file in api.files()] == [450]
+
+
+def test_a_text_is_pasted_once_and_only_such_a_record_can_be_deleted(api):
+    first, again = (api.post(RECORDS, json=ASTHMA).json()["id"] for _ in range(2))
+    assert first == again
+    assert api.delete(f"{RECORDS}/{first}").status_code == 204
+    assert api.files() == []
+    assert "pasted" in refusal(api.delete(f"{RECORDS}/{api.upload()[0]}"), 400)
+
+
+def test_an_impossible_year_is_no_server_error(api):
+    content = b'{"title":"Asthma","year":99999999999999999999999}\n{"title":"Malaria"}\n'
+    records = api.upload(content, "huge-year.jsonl")
+    assert len(records) + api.files()[0]["skipped"] == 2
+    assert all(api.get(f"{RECORDS}/{record}").json()["year"] is None for record in records)
+
+
+def test_the_model_is_told_the_journal_and_year(api):
+    api.upload(b"title,journal,year\nAsthma,Thorax,1999\n", "list.csv")
+    assert (api.indexer.last.journal, api.indexer.last.year) == ("Thorax", 1999)
+    api.post("/api/suggest", json={"title": "Asthma", "journal": "Chest", "year": 2020}).raise_for_status()
+    assert (api.indexer.last.journal, api.indexer.last.year) == ("Chest", 2020)
+
+
+def test_concepts_and_warnings_are_given(api):
+    reply = api.post("/api/suggest", json={"title": "Lecanemab und Asthma"}).json()
+    assert [[label["name"] for label in reply[key]] for key in ("headings", "supplementary")] == [
+        ["Asthma"],
+        ["lecanemab"],
+    ]
+    assert reply["warnings"] == ["not-english"]
+    (hit,) = api.get("/api/mesh", params={"q": "lecanemab", "supplementary": True}).json()
+    assert (hit["name"], hit["mapped_to"]) == ("lecanemab", ["Interferon-beta"])
+    assert api.get("/api/mesh", params={"q": "lecanemab"}).json() == []
+
+
+def test_records_are_found_by_title_or_id_and_sorted_by_title(api):
+    long = "Zinc " + "and more " * 30 + "quinine"
+    table = f"id,title\nA-17,[Échec of 100% oxygen]\n170,{long}\n3,dust_mites\n"
+    first, *_ = api.upload(table.encode(), "list.csv")
+    assert titles(api, order="title") == ["dust_mites", "[Échec", "Zinc"]
+    assert titles(api, order="title", before=first) == ["dust_mites"]
+    assert titles(api, order="title", after=first) == ["Zinc"]
+    for query, found in [
+        ("OXY echec", "[Échec"),
+        ("a-17 oxygen", "[Échec"),
+        ("170", "Zinc"),
+        ("quinine", "Zinc"),
+        ("_", "dust_mites"),
+    ]:
+        assert titles(api, q=query) == [found]

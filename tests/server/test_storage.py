@@ -12,9 +12,19 @@ import pytest
 from meshtag import Citation
 from meshtag.errors import InputError
 from meshtag.mesh import Vocabulary
-from meshtag.server.store import Store
-from tests.server.harness import EXPORT, RECORDS, accept, in_process, in_thread, refusal, reject
-from tests.server.scripted import ScriptedIndexer
+from meshtag.server.store import ReadingNotes, Store
+from tests.server.harness import (
+    EXPORT,
+    FILES,
+    RECORDS,
+    accept,
+    in_process,
+    in_thread,
+    operation,
+    refusal,
+    reject,
+)
+from tests.server.scripted import RIS, ScriptedIndexer
 from tests.toy import DESCRIPTORS
 
 
@@ -44,12 +54,42 @@ def test_a_version_1_file_opens(path):
         assert api.save(2, accept("Kenya"), revision=1).is_success
         ris = api.get(EXPORT, params={"format": "ris"}).text
         assert "N1  - Shelf 4" in ris and "Asthma/*drug therapy" in ris and "Kenya" in ris
+        assert [row["id"] for row in api.get(RECORDS, params={"file": 1, "q": "103"}).json()] == [3]
+        assert [row["id"] for row in api.get(RECORDS, params={"file": 1, "order": "title"}).json()] == [
+            3,
+            1,
+            2,
+        ]
+        assert api.post(FILES, content=RIS).json()["id"] == 1
+    with in_thread(ScriptedIndexer(), path) as api:
+        api.change(1, operation("state", "Child", "accepted")).raise_for_status()
+        assert api.decided(1) == {"Asthma/*drug therapy", "-Humans", "Child"}
+
+
+def test_a_version_2_file_opens(path):
+    execute(path, Path(__file__).with_name("reviews-v2.sql").read_text(encoding="utf-8"))
+    with in_thread(ScriptedIndexer(), path) as api:
+        assert api.decided(1) == {"lecanemab", "-Aspirin"}
+        assert api.review(1)["rejected_publication_types"] == ["Letter"]
+        again = api.change(1, operation("state", "Aspirin", "accepted"), id="first").json()
+        assert again["review"] == api.review(1) and "-Aspirin" in api.decided(1)
+        medline = api.get(EXPORT, params={"format": "medline"}).text
+        assert "lecanemab" in medline and "Aspirin" not in medline and "Letter" not in medline
+
+
+def test_an_upgrade_that_fails_leaves_the_file_as_it_was(path):
+    execute(path, Path(__file__).with_name("reviews-v1.sql").read_text(encoding="utf-8"))
+    execute(path, "CREATE TRIGGER full BEFORE UPDATE ON reviews BEGIN SELECT raise(ABORT, 'disk full'); END")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="disk full"):
+        Store(path)
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("CREATE TABLE meshtag (schema_version); INSERT INTO meshtag VALUES (2)", "format 2 is newer"),
+        ("CREATE TABLE meshtag (schema_version); INSERT INTO meshtag VALUES (3)", "format 3 is newer"),
         ("CREATE TABLE meshtag (schema_version)", "damaged"),
         ("CREATE TABLE loans (book)", "not one of meshtag's"),
         (None, "not a database"),
@@ -91,8 +131,8 @@ def test_every_acknowledged_decision_survives_a_kill(path, toy_model):
 
 def test_a_restart_goes_on_scoring_and_drops_a_half_read_file(path):
     with closing(Store(path)) as store:
-        store.add_file("whole", "1", [Citation(title="Asthma")] * 70, [])
-        store.add_file("half", "2", [Citation(title="Malaria")], [])
+        store.add_file("whole", "1", [(Citation(title="Asthma"), None)] * 70, ReadingNotes())
+        store.add_file("half", "2", [(Citation(title="Malaria"), None)], ReadingNotes())
     execute(path, "UPDATE files SET digest = NULL WHERE name = 'half'")
     with in_thread(ScriptedIndexer(), path) as api:
         api.wait_until_scored()

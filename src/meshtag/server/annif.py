@@ -3,7 +3,7 @@
 import asyncio
 from datetime import datetime
 from typing import Annotated, Any, Literal, NoReturn
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_plus
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Query, Request, Response
@@ -15,17 +15,15 @@ from meshtag.citation import Citation, Headings
 from meshtag.formats import from_text
 from meshtag.mesh.vocabulary import URI_PREFIX
 from meshtag.server.batcher import MOST_CHARACTERS, IndexOptions
-from meshtag.server.guards import ANNIF_BODY_LIMIT
 from meshtag.server.services import Services, Shared
 
 PROJECT = "mesh"
 MOST_HITS = 1000
+MOST_FIELDS = 1000
+_MOST_ESCAPED = 12 * MOST_CHARACTERS  # A character takes up to four escapes.
 FORM = "application/x-www-form-urlencoded"
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
-
-# Any constraint makes pydantic refuse lone surrogates too.
-String = Annotated[str, Field(max_length=ANNIF_BODY_LIMIT)]
 
 
 class Info(BaseModel):
@@ -58,18 +56,39 @@ class Parameters(BaseModel):
 
 
 class Form(Parameters):
-    text: String
-    metadata_title: String = ""
+    text: str
+    metadata_title: str = ""
 
 
-class Document(BaseModel):
-    text: String
-    document_id: String | None = None
-    metadata: dict[str, String] = {}
+class DocumentMetadata(msgspec.Struct, frozen=True, gc=False):
+    title: str = ""
 
 
-class Documents(BaseModel):
-    documents: list[Document] = Field(max_length=32)
+class Document(msgspec.Struct, gc=False):
+    text: str
+    document_id: str | None = None
+    metadata: DocumentMetadata = DocumentMetadata()
+
+
+class Documents(msgspec.Struct):
+    documents: Annotated[list[Document], msgspec.Meta(max_length=32)]
+
+
+_STRING = {"type": "string"}
+_DOCUMENT = {
+    "type": "object",
+    "required": ["text"],
+    "properties": {
+        "text": _STRING,
+        "document_id": {"type": ["string", "null"]},
+        "metadata": {"type": "object", "additionalProperties": _STRING},
+    },
+}
+_DOCUMENTS = {
+    "type": "object",
+    "required": ["documents"],
+    "properties": {"documents": {"type": "array", "maxItems": 32, "items": _DOCUMENT}},
+}
 
 
 class AnnifHit(BaseModel):
@@ -123,13 +142,29 @@ def _json(content: object) -> Response:
 async def _form(request: Request) -> Form:
     if request.headers.get("content-type", FORM).partition(";")[0].strip().lower() != FORM:
         raise HTTPException(415, f"send the text as {FORM}")
-    body = (await request.body()).decode(errors="replace")
+    fields = (await request.body()).split(b"&", MOST_FIELDS)
+    if len(fields) > MOST_FIELDS:
+        raise HTTPException(400, f"the form has more than {MOST_FIELDS} fields")
+    # Decoding takes hundreds of bytes for each escape, so only what will be read is decoded.
+    values = {_decoded(name[:100]): value for name, _, value in (field.partition(b"=") for field in fields)}
     try:
-        return Form.model_validate(dict(parse_qsl(body, keep_blank_values=True, max_num_fields=1000)))
+        return Form.model_validate(
+            {name: _decoded(values[name][:_MOST_ESCAPED]) for name in Form.model_fields if name in values}
+        )
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from error
-    except ValueError as error:
-        raise HTTPException(400, "the form has more than 1000 fields") from error
+
+
+def _decoded(escaped: bytes) -> str:
+    return unquote_plus(escaped.decode(errors="replace"))
+
+
+async def _documents(request: Request) -> list[Document]:
+    """Not FastAPI's parsing, which builds every object of a body before it checks any."""
+    try:
+        return msgspec.json.decode(await request.body(), type=Documents).documents
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise HTTPException(400, f"the body is not a batch of documents in JSON: {error}") from error
 
 
 @router.get("/")
@@ -167,15 +202,19 @@ async def suggest(project_id: str, request: Request, services: Services) -> Resp
     return _json({"results": await _hits(services, form.text, form.metadata_title, form)})
 
 
-@router.post("/projects/{project_id}/suggest-batch", response_model=list[DocumentHits])
+@router.post(
+    "/projects/{project_id}/suggest-batch",
+    response_model=list[DocumentHits],
+    openapi_extra={
+        "requestBody": {"required": True, "content": {"application/json": {"schema": _DOCUMENTS}}}
+    },
+)
 async def suggest_batch(
-    project_id: str, body: Documents, asked: Annotated[Parameters, Query()], services: Services
+    project_id: str, request: Request, asked: Annotated[Parameters, Query()], services: Services
 ) -> Response:
     _require(project_id)
-    documents = body.documents
-    hits = await asyncio.gather(
-        *(_hits(services, d.text, d.metadata.get("title", ""), asked) for d in documents)
-    )
+    documents = await _documents(request)
+    hits = await asyncio.gather(*(_hits(services, d.text, d.metadata.title, asked) for d in documents))
     return _json([{"results": h, "document_id": d.document_id} for d, h in zip(documents, hits, strict=True)])
 
 

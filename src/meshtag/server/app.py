@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 from fastapi import FastAPI
-from fastapi.responses import FileResponse
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from meshtag import __version__
 from meshtag.indexer import Indexer
 from meshtag.mesh.search import Search
-from meshtag.server import annif, guards, lookup, problems, reviews
+from meshtag.server import annif, exports, guards, lookup, problems, reviews, uploads
 from meshtag.server.batcher import Batcher
 from meshtag.server.certainty import Scorer
 from meshtag.server.services import Shared
@@ -54,19 +55,31 @@ def create_app(
         title="meshtag",
         summary="Medical Subject Headings for titles and abstracts",
         version=__version__,
+        docs_url=None,
         redoc_url=None,
-        favicon_url="/static/icon.svg",
+        servers=[{"url": "."}],
         lifespan=lifespan,
         responses=problems.DOCUMENTED,
     )
     app.state.token = token
     app.state.services = Shared(indexer, trained, batcher, _search(indexer), store, scorer)
-    for module in (annif, lookup, reviews):
+    for module in (annif, lookup, uploads, reviews, exports):
         app.include_router(module.router)
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(STATIC / "index.html")
+
+    # Every address is relative, so that a proxy may serve all of this under a path prefix.
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> HTMLResponse:
+        return get_swagger_ui_html(
+            openapi_url="openapi.json",
+            title="meshtag API",
+            swagger_js_url="static-offline-docs/swagger-ui-bundle.js",
+            swagger_css_url="static-offline-docs/swagger-ui.css",
+            swagger_favicon_url="static/icon.svg",
+        )
 
     # Windows' registry may call it plain text, which a browser will not run as a module.
     mimetypes.add_type("text/javascript", ".js")
@@ -74,7 +87,7 @@ def create_app(
 
     problems.answer_with_problems(app)
     # The last is outermost, so that refusals carry the safety and CORS headers too.
-    app.add_middleware(guards.BodyLimit, upload_path=f"{reviews.router.prefix}/files")
+    app.add_middleware(guards.BodyLimit, upload_path=f"{guards.REVIEWS}/files")
     app.add_middleware(guards.Replies)
     app.add_middleware(guards.AnnifCors)
     return app

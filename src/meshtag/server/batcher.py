@@ -37,7 +37,12 @@ class Batcher:
 
     def suggest(self, citation: Citation, options: IndexOptions) -> asyncio.Future[Headings]:
         loop = asyncio.get_running_loop()
-        text = Citation(title=citation.title[:MOST_CHARACTERS], abstract=citation.abstract[:MOST_CHARACTERS])
+        text = Citation(
+            title=citation.title[:MOST_CHARACTERS],
+            abstract=citation.abstract[:MOST_CHARACTERS],
+            journal=citation.journal,
+            year=citation.year,
+        )
         waiting = _Waiting(text, options, loop.create_future())
         self._queue.append(waiting)
         loop.call_soon(self._start_batches)  # not at once: the caller may have more to add

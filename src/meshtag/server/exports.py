@@ -1,24 +1,29 @@
-"""Reviewed records on their way out. Only what a person has accepted leaves as a heading of ours."""
+"""The route that exports reviewed records."""
 
-from collections.abc import Iterable
-from typing import BinaryIO
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from typing import Annotated, BinaryIO
+from urllib.parse import quote
 
-import msgspec
+from fastapi import Query, Response
+from fastapi.responses import StreamingResponse
 
-from meshtag.citation import (
-    AssignedHeading,
-    AssignedQualifier,
-    Citation,
-    Evidence,
-    Heading,
-    Headings,
-    Qualifier,
-)
+from meshtag.errors import UsageError, unknown
 from meshtag.formats import OUTPUTS, corpus_line, write
+from meshtag.mesh import Vocabulary
+from meshtag.server.decided import final_headings, training_citation
+from meshtag.server.guards import reviews_router
+from meshtag.server.queue import LARGEST
+from meshtag.server.services import Services
 from meshtag.server.store import StoredRecord
 
+router = reviews_router()
+
+BLOCK = 1 << 16
+BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 CORPUS = "corpus"
-CERTAIN = 1.0  # the score of whatever a person has accepted
+MOST_LEFT_OUT = 2000  # characters of the header, which must fit in a proxy's buffer
 
 
 def labels() -> dict[str, str]:
@@ -34,50 +39,63 @@ def media_type(format: str) -> str:
     return OUTPUTS["jsonl" if format == CORPUS else format].media_type
 
 
-def export(records: Iterable[StoredRecord], stream: BinaryIO, format: str, mesh_year: int | None) -> None:
-    """`mesh_year` stands for records that were reviewed without ever being given suggestions."""
+def export(records: Iterable[StoredRecord], stream: BinaryIO, format: str, vocabulary: Vocabulary) -> str:
+    """Write the records, and say what the format had no place for."""
+    left_out: list[str] = []
     if format == CORPUS:
-        stream.writelines(corpus_line(citation) for citation in map(_indexed, records) if citation.headings)
+        stream.writelines(corpus_line(c) for c in map(training_citation, records) if c.headings)
     else:
-        write(
-            ((r.citation, _accepted(r, mesh_year, explain=format == "html")) for r in records), stream, format
-        )
+        results = ((r.citation, final_headings(r, vocabulary, explain=format == "html")) for r in records)
+        write(results, stream, format, vocabulary=vocabulary, reviewed=True, warn=left_out.append)
+    return "; ".join(left_out)
 
 
-def _accepted(record: StoredRecord, mesh_year: int | None, *, explain: bool) -> Headings:
-    suggestions = record.suggestions
-    evidence = {h.ui: h.evidence for h in suggestions.headings} if suggestions and explain else {}
-    headings = (
-        Heading(
-            decision.ui,
-            decision.name,
-            CERTAIN,
-            decision.major,
-            tuple(Qualifier(qualifier.name, CERTAIN, qualifier.major) for qualifier in decision.qualifiers),
-            msgspec.convert(evidence.get(decision.ui), Evidence | None, from_attributes=True),
-        )
-        for decision in record.review.decisions
-        if decision.accepted
-    )
-    year = suggestions.mesh_year if suggestions else mesh_year
-    return Headings(headings, publication_types=record.review.publication_types, mesh_year=year)
+@router.get("/export", response_class=Response, responses={200: {"content": BYTES}})
+def export_reviews(
+    services: Services,
+    format: Annotated[str, Query(max_length=50, description="An output format, or `corpus`")] = "jsonl",
+    file: Annotated[int | None, Query(ge=0, le=LARGEST, description="By default all of them")] = None,
+    unfinished: Annotated[
+        bool | None,
+        Query(description="Include records that are only begun. By default yes, but not in a corpus"),
+    ] = None,
+) -> Response:
+    """The reviewed records, with their decisions. `Meshtag-Left-Out` names what the format cannot hold."""
+    if format not in labels():
+        raise unknown("format", format, labels())
+    store = services.store
+    stem = "meshtag" if file is None else PurePath(store.file(file).name.removesuffix(".gz")).stem
+    if unfinished is None:  # A model would learn from a half-reviewed record that the rest is wrong.
+        unfinished = format != CORPUS
+    if next(store.reviewed(file, unfinished=unfinished), None) is None:
+        raise UsageError(f"no record is {'reviewed' if unfinished else 'finished'} yet")
+    # Written whole before the first byte is sent, so that a failure cannot look like a short file.
+    copy = tempfile.TemporaryFile()  # noqa: SIM115
+    try:
+        records = store.reviewed(file, unfinished=unfinished)
+        left_out = export(records, copy, format, services.indexer.vocabulary)
+    except BaseException:
+        copy.close()
+        raise
+    name = quote(f"{stem}-reviewed{suffix(format)}", safe="")
+    headers = {
+        "Content-Disposition": f"attachment; filename*=utf-8''{name}",
+        "Content-Length": str(copy.tell()),
+    }
+    if left_out:
+        headers["Meshtag-Left-Out"] = _header_text(left_out)
+    return StreamingResponse(_blocks(copy), media_type=media_type(format), headers=headers)
 
 
-def _indexed(record: StoredRecord) -> Citation:
-    """The record as training data, with the accepted headings in place of any that it came with."""
-    accepted = _accepted(record, None, explain=False)
-    headings = tuple(
-        AssignedHeading(
-            h.ui, h.name, h.major, tuple(AssignedQualifier(q.name, q.major) for q in h.qualifiers)
-        )
-        for h in accepted
-    )
-    # Accepting no publication type does not say that the record has none.
-    types = (*(record.citation.publication_types or ()), *accepted.publication_types)
-    return msgspec.structs.replace(
-        record.citation,
-        source="reviews",
-        indexing_method="Curated",
-        publication_types=tuple(dict.fromkeys(types)) or None,
-        headings=headings,
-    )
+def _header_text(text: str) -> str:
+    encoded = quote(text, safe=" ;:", errors="replace")
+    if len(encoded) <= MOST_LEFT_OUT:
+        return encoded
+    return f"{encoded[:MOST_LEFT_OUT].rpartition(';')[0]}; and more"
+
+
+def _blocks(stream: BinaryIO) -> Iterator[bytes]:
+    with stream:
+        stream.seek(0)
+        while block := stream.read(BLOCK):
+            yield block

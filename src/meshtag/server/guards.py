@@ -2,13 +2,14 @@
 
 import ipaddress
 import logging
+import re
 import secrets
 import sqlite3
 from collections.abc import Mapping
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
@@ -19,6 +20,8 @@ from meshtag.server.problems import problem
 
 logger = logging.getLogger(__name__)
 
+REVIEWS = "/api/reviews"
+
 MEGABYTE = 1_000_000
 BODY_LIMIT = 2 * MEGABYTE
 ANNIF_BODY_LIMIT = 20 * MEGABYTE
@@ -27,6 +30,9 @@ FILE_LIMIT = 500 * MEGABYTE
 _POLICY = b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _DOCS_POLICY = _POLICY + b"; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 _DOCS_POLICY += b"; img-src 'self' data:"
+
+# Forwarded and the X-Forwarded family, Via, and the likes of X-Real-IP and CF-Connecting-IP.
+_PROXY_HEADER = re.compile(r"forwarded|^via$|-ip$|^x-original-")
 
 
 def _is_annif(path: str) -> bool:
@@ -149,7 +155,12 @@ async def reviewer_only(
         # A site can point its own name at 127.0.0.1, and its page then counts as the same origin.
         if not _addressed_to_loopback(request.headers.get("host", "")):
             raise HTTPException(403, "open the reviews at 127.0.0.1 or localhost, or start with --token")
-        if "forwarded" in request.headers or "x-forwarded-for" in request.headers:
+        if any(map(_PROXY_HEADER.search, request.headers)):
             raise HTTPException(403, "behind a proxy the reviews need a token: start with --token")
     elif given is None or not secrets.compare_digest(given.credentials.encode(), token.encode()):
         raise HTTPException(401, "the reviews need the server's token", {"WWW-Authenticate": "Bearer"})
+
+
+def reviews_router() -> APIRouter:
+    """A router whose every route is for reviewers only."""
+    return APIRouter(prefix=REVIEWS, tags=["Reviews"], dependencies=[Depends(reviewer_only)])

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from meshtag import __version__
-from meshtag.citation import Citation
+from meshtag.labels import LABEL_SPACES, LabelSpace
 from meshtag.server.batcher import IndexOptions
 from meshtag.server.descriptors import describe
 from meshtag.server.schema import Health, SearchResult, Suggestions, SuggestRequest
@@ -21,12 +21,17 @@ async def health(services: Services) -> Health:
     return Health(version=__version__, mesh_year=indexer.vocabulary.year, threshold=indexer.threshold)
 
 
+@router.get("/label-spaces")
+async def label_spaces() -> list[LabelSpace]:
+    """The kinds of label. Each has its own list, under its `key`, in suggestions."""
+    return list(LABEL_SPACES)
+
+
 @router.post("/suggest")
 async def suggest_headings(question: SuggestRequest, services: Services) -> Suggestions:
-    """Headings with their stars, qualifiers and evidence, best first, and publication types."""
+    """Headings with their stars, qualifiers and evidence, best first; concepts, types and warnings."""
     options = IndexOptions(question.limit, question.threshold, question.explain)
-    citation = Citation(title=question.title, abstract=question.abstract)
-    return Suggestions.of(await services.batcher.suggest(citation, options))
+    return Suggestions.of(await services.batcher.suggest(question.citation(), options))
 
 
 @router.get("/mesh")
@@ -36,8 +41,12 @@ def search_mesh(
     ],
     services: Services,
     limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    supplementary: Annotated[bool, Query(description="Whether to find supplementary concepts too")] = False,
 ) -> list[SearchResult]:
     """Descriptors, best match first."""
     vocabulary = services.indexer.vocabulary
-    hits = services.search.find(q, limit=limit)
-    return [SearchResult(**dict(describe(vocabulary, hit.number)), term=hit.term) for hit in hits]
+    hits = [(hit.ui, hit.term) for hit in services.search.find(q, limit=limit)]
+    if supplementary and (number := vocabulary.supplementary.resolve(q)) is not None:
+        hits = [(vocabulary.supplementary.ui(number), q), *hits][:limit]
+    found = ((describe(vocabulary, ui), term) for ui, term in hits)
+    return [SearchResult(**dict(label), term=term) for label, term in found if label]

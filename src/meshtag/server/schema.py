@@ -1,10 +1,11 @@
-"""The bodies of our own routes. `Suggestions` and `Review` are also the form in which reviews are stored."""
+"""The bodies of the routes that index and look up. `Suggestions` is also stored in the reviews file."""
 
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from meshtag.citation import Headings
+from meshtag.citation import Citation, Headings
+from meshtag.labels import LABEL_SPACES
 from meshtag.server.batcher import MOST_CHARACTERS
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
@@ -20,6 +21,11 @@ class StrictBody(BaseModel):
 class RecordText(StrictBody):
     title: Prose = ""
     abstract: Prose = ""
+    journal: str | None = Field(None, max_length=1000)
+    year: int | None = Field(None, ge=0, le=9999)
+
+    def citation(self) -> Citation:
+        return Citation(title=self.title, abstract=self.abstract, journal=self.journal, year=self.year)
 
 
 class SuggestRequest(RecordText):
@@ -63,17 +69,20 @@ class HeadingBody(BaseModel):
 
 
 class Suggestions(BaseModel):
+    """It has a list for each label space."""
+
     headings: list[HeadingBody]
+    supplementary: list[HeadingBody] = []
     publication_types: list[str]
     mesh_year: int | None
+    warnings: list[str] = Field([], description="`not-english`, `out-of-scope` or `too-short`")
 
     @classmethod
     def of(cls, headings: Headings) -> Self:
-        return cls(
-            headings=[HeadingBody.model_validate(heading, from_attributes=True) for heading in headings],
-            publication_types=headings.publication_types,
-            mesh_year=headings.mesh_year,
-        )
+        return cls.model_validate(headings, from_attributes=True)
+
+    def labels(self) -> list[HeadingBody]:
+        return [label for space in LABEL_SPACES for label in getattr(self, space.key)]
 
 
 class TreePosition(BaseModel):
@@ -82,12 +91,17 @@ class TreePosition(BaseModel):
 
 
 class DescriptorBody(BaseModel):
+    """A descriptor, or a supplementary concept, which has no positions or qualifiers."""
+
     ui: str
     name: str
-    positions: list[TreePosition]
-    allowable_qualifiers: list[str]
-    check_tag: bool
-    publication_type: bool
+    positions: list[TreePosition] = []
+    allowable_qualifiers: list[str] = []
+    check_tag: bool = False
+    publication_type: bool = False
+    mapped_to: list[str] = Field(
+        default=[], description="The descriptors that a concept is mapped to, by name"
+    )
 
 
 class SearchResult(DescriptorBody):
@@ -98,77 +112,3 @@ class Health(BaseModel):
     version: str
     mesh_year: int | None
     threshold: float
-
-
-class ChosenQualifier(StrictBody):
-    name: Name
-    major: bool = False
-
-
-class Decision(StrictBody):
-    ui: Name
-    name: str = Field("", max_length=1000, description="Filled in by the server")
-    accepted: bool
-    major: bool = False
-    qualifiers: list[ChosenQualifier] = Field([], max_length=100)
-
-
-class Review(StrictBody):
-    """All that a person has decided about a record. A heading with no decision is undecided."""
-
-    revision: int = Field(ge=0, description="The revision that this one is based on; each save adds 1")
-    decisions: list[Decision] = Field([], max_length=1000)
-    publication_types: list[Name] = Field([], max_length=100, description="The accepted ones")
-    finished: bool = False
-
-    @property
-    def status(self) -> str:
-        return "finished" if self.finished else "begun" if self.decisions or self.publication_types else "new"
-
-
-class File(BaseModel):
-    id: int
-    name: str
-    added: str
-    records: int
-    scored: int = Field(description="How many records have their certainty yet")
-    begun: int
-    finished: int
-    skipped: int = Field(description="How many records could not be read")
-    problems: list[str] = Field(description="Why, for the first of them")
-
-
-class FileList(BaseModel):
-    files: list[File]
-    input_formats: dict[str, str] = Field(description="Each name with its label")
-    output_formats: dict[str, str]
-
-
-class Summary(BaseModel):
-    id: int
-    title: str = Field(description="The start of the title or, without one, of the abstract")
-    certainty: float | None = Field(description="The F-score that the model expects of its own headings")
-    status: str = Field(description="`new`, `begun` or `finished`")
-
-
-class OwnHeading(BaseModel):
-    """A heading that the record came with."""
-
-    ui: str
-    name: str
-    major: bool
-    qualifiers: list[ChosenQualifier]
-
-
-class RecordUnderReview(BaseModel):
-    id: int
-    file: int
-    source_id: str | None = Field(description="The record's id in its file, such as a PMID")
-    title: str
-    abstract: str
-    journal: str | None
-    year: int | None
-    existing: list[OwnHeading]
-    suggestions: Suggestions = Field(description="Made when the record was first opened, and then kept")
-    review: Review
-    descriptors: dict[str, DescriptorBody] = Field(description="By UI, for each heading named here")

@@ -1,10 +1,12 @@
 """Reading and writing reviews. When a method returns, its change is on the disk."""
 
+import hashlib
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,9 @@ from meshtag.citation import Citation
 from meshtag.formats import pack, unpack
 from meshtag.server.database import connect
 from meshtag.server.problems import Conflict, NotFound
-from meshtag.server.schema import File, Review, Suggestions, Summary
+from meshtag.server.queue import QueueQuery, search_columns
+from meshtag.server.review_schema import File, Review, Summary
+from meshtag.server.schema import Suggestions
 
 PASTED = "pasted"  # the digest of the one file that holds pasted texts
 MOST_PROBLEMS = 20
@@ -21,6 +25,24 @@ _ROWS = 200  # a transaction's share of a long job, so that a decision never wai
 
 _RECORDS = """SELECT reviews.id, file, citation, suggestions, review
     FROM reviews JOIN records USING (id) JOIN files ON files.id = file WHERE digest IS NOT NULL"""
+
+
+@dataclass
+class ReadingNotes:
+    """What a reader said of a file: how many records it skipped, and its first messages."""
+
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def skip(self, error: Exception) -> None:
+        self.skipped += 1
+        if len(self.problems) < MOST_PROBLEMS:
+            self.problems.append(str(error))
+
+    def warn(self, message: str) -> None:
+        if len(self.warnings) < MOST_PROBLEMS:
+            self.warnings.append(message)
 
 
 class StoredRecord(NamedTuple):
@@ -37,11 +59,23 @@ def _stored(row: sqlite3.Row) -> StoredRecord:
     return StoredRecord(row["id"], row["file"], unpack(row["citation"]), suggestions, review)
 
 
-def _insert(db: sqlite3.Connection, file: int, citation: Citation) -> int:
-    title = (citation.title or citation.abstract)[:200]
-    record = db.execute("INSERT INTO reviews (file, title) VALUES (?, ?)", (file, title)).lastrowid or 0
-    db.execute("INSERT INTO records (id, citation) VALUES (?, ?)", (record, pack(citation)))
+def _record(db: sqlite3.Connection, record: int) -> StoredRecord:
+    for row in db.execute(f"{_RECORDS} AND reviews.id = ?", (record,)).fetchall():
+        return _stored(row)
+    raise NotFound(f"there is no record {record}")
+
+
+def _insert(db: sqlite3.Connection, file: int, citation: Citation, packed: bytes) -> int:
+    row = {"file": file, "title": (citation.title or citation.abstract)[:200], **search_columns(citation)}
+    query = f"INSERT INTO reviews ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+    record = db.execute(query, row).lastrowid or 0
+    db.execute("INSERT INTO records (id, citation) VALUES (?, ?)", (record, packed))
     return record
+
+
+def _put(db: sqlite3.Connection, record: int, review: Review) -> None:
+    query = "UPDATE reviews SET review = ?, status = ? WHERE id = ?"
+    db.execute(query, (review.model_dump_json(), review.status, record))
 
 
 class Store:
@@ -68,14 +102,18 @@ class Store:
     def files(self, only: int | None = None) -> list[File]:
         """The newest first."""
         rows = self._rows(
-            """SELECT files.*, count(file) AS records, count(certainty) AS scored,
+            """SELECT files.*, digest = ? AS pasted, count(file) AS records, count(certainty) AS scored,
                 total(status = 'begun') AS begun, total(status = 'finished') AS finished
             FROM files LEFT JOIN reviews ON file = files.id
             WHERE digest IS NOT NULL AND files.id = coalesce(?, files.id)
             GROUP BY files.id ORDER BY files.id DESC""",
+            PASTED,
             only,
         )
-        return [File.model_validate({**row, "problems": json.loads(row["problems"])}) for row in rows]
+        return [
+            File.model_validate({**row, **{key: json.loads(row[key]) for key in ("problems", "warnings")}})
+            for row in rows
+        ]
 
     def file(self, file: int) -> File:
         for found in self.files(file):
@@ -85,30 +123,57 @@ class Store:
     def file_with(self, digest: str) -> int | None:
         return next((row["id"] for row in self._rows("SELECT id FROM files WHERE digest = ?", digest)), None)
 
-    def add_file(self, name: str, digest: str, citations: Iterable[Citation], problems: Sequence[str]) -> int:
-        """Add all of the citations or none. `problems` is read after them, so their reader may fill it."""
+    def add_file(
+        self,
+        name: str,
+        digest: str,
+        records: Iterable[tuple[Citation, Review | None]],
+        notes: ReadingNotes,
+    ) -> tuple[int, bool]:
+        """Add all of the records or none. `notes` is read after them, so their reader may fill it.
+
+        Gives the file's id, and whether it is new: one that has the same records is not added again.
+        """
         with self._writing() as db:
             file = db.execute("INSERT INTO files (name) VALUES (?)", (name,)).lastrowid or 0
+        content = hashlib.sha256()
         try:
-            for group in batched(citations, _ROWS):
+            for group in batched(records, _ROWS):
+                rows = [(citation, pack(citation), review) for citation, review in group]
                 with self._writing() as db:
-                    for citation in group:
-                        _insert(db, file, citation)
+                    for citation, packed, review in rows:
+                        content.update(packed)
+                        record = _insert(db, file, citation, packed)
+                        if review:
+                            _put(db, record, review)
             with self._writing() as db:
+                query = "SELECT id FROM files WHERE digest = ? OR content = ?"
+                if same := db.execute(query, (digest, content.hexdigest())).fetchone():
+                    db.execute("DELETE FROM files WHERE id = ?", (file,))
+                    return same["id"], False
                 db.execute(
-                    "UPDATE files SET digest = ?, skipped = ?, problems = ? WHERE id = ?",
-                    (digest, len(problems), json.dumps(problems[:MOST_PROBLEMS]), file),
+                    "UPDATE files SET (digest, content, skipped, problems, warnings) = (?, ?, ?, ?, ?)"
+                    " WHERE id = ?",
+                    (
+                        digest,
+                        content.hexdigest(),
+                        notes.skipped,
+                        json.dumps(notes.problems),
+                        json.dumps(notes.warnings),
+                        file,
+                    ),
                 )
         except BaseException:
             self.remove_file(file)
             raise
-        return file
+        return file, True
 
     def remove_file(self, file: int) -> None:
         with self._writing() as db:
             db.execute("DELETE FROM files WHERE id = ?", (file,))
 
-    def add_pasted(self, citation: Citation) -> int:
+    def add_pasted(self, citation: Citation) -> tuple[int, bool]:
+        """The record's id, and whether it is new: the same text is not added again."""
         with self._writing() as db:
             db.execute(
                 "INSERT INTO files (name, digest) SELECT 'Pasted text', :digest"
@@ -116,23 +181,38 @@ class Store:
                 {"digest": PASTED},
             )
             (file,) = db.execute("SELECT id FROM files WHERE digest = ?", (PASTED,)).fetchone()
-            return _insert(db, file, citation)
+            title = search_columns(citation)["folded_title"]
+            for row in db.execute(f"{_RECORDS} AND file = ? AND folded_title = ?", (file, title)).fetchall():
+                if unpack(row["citation"]) == citation:
+                    return row["id"], False
+            return _insert(db, file, citation, pack(citation)), True
 
-    def summaries(
-        self, file: int, *, least_certain_first: bool, finished: bool | None, offset: int, limit: int
-    ) -> list[Summary]:
-        order = "certainty NULLS LAST, id" if least_certain_first else "id"
+    def remove_record(self, record: int) -> None:
+        """A file goes with its last record."""
+        with self._writing() as db:
+            file = _record(db, record).file
+            db.execute("DELETE FROM reviews WHERE id = ?", (record,))
+            db.execute(
+                "DELETE FROM files WHERE id = ? AND NOT EXISTS (SELECT 1 FROM reviews WHERE file = files.id)",
+                (file,),
+            )
+
+    def summaries(self, query: QueueQuery) -> list[Summary]:
+        condition, values = query.where()
         rows = self._rows(
-            f"""SELECT id, title, certainty, status FROM reviews
-            WHERE file = ? AND coalesce((status = 'finished') = ?, TRUE) ORDER BY {order} LIMIT ? OFFSET ?""",
-            *(file, finished, limit, offset),
+            f"""SELECT id, source_id, title, certainty, status FROM reviews
+            WHERE {condition} ORDER BY {query.order_by()} LIMIT ? OFFSET ?""",
+            *(*values, query.limit, query.offset),
         )
         return [Summary(**row) for row in rows]
 
+    def count(self, query: QueueQuery) -> int:
+        condition, values = query.where()
+        return int(self._rows(f"SELECT count(*) FROM reviews WHERE {condition}", *values)[0][0])
+
     def record(self, record: int) -> StoredRecord:
-        for row in self._rows(f"{_RECORDS} AND reviews.id = ?", record):
-            return _stored(row)
-        raise NotFound(f"there is no record {record}")
+        with self._lock:
+            return _record(self._db, record)
 
     def reviewed(self, file: int | None, *, unfinished: bool) -> Iterator[StoredRecord]:
         """The finished records of one file or of all, in their order, and perhaps those only begun."""
@@ -169,10 +249,7 @@ class Store:
         """Replace the revision that `review` is based on, and return the new one."""
         saved = review.model_copy(update={"revision": review.revision + 1})
         with self._writing() as db:
-            row = db.execute("SELECT review FROM reviews WHERE id = ?", (record,)).fetchone()
-            if row is None:
-                raise NotFound(f"there is no record {record}")
-            current = Review.model_validate_json(row["review"])
+            current = _record(db, record).review
             if current.model_dump() == saved.model_dump():  # sent again, because the answer was lost
                 return saved
             if current.revision != review.revision:
@@ -180,8 +257,24 @@ class Store:
                     f"record {record} was changed elsewhere: it is at revision {current.revision}, "
                     f"not {review.revision}"
                 )
-            db.execute(
-                "UPDATE reviews SET review = ?, status = ? WHERE id = ?",
-                (saved.model_dump_json(), saved.status, record),
-            )
+            _put(db, record, saved)
         return saved
+
+    def change(
+        self, record: int, change: str, apply: Callable[[StoredRecord], tuple[Review, Sequence[str]]]
+    ) -> tuple[Review, Sequence[str]]:
+        """Store the review that `apply` makes of the current one, and give it with the outcomes.
+
+        A change whose id has been seen gets its first outcomes again, and alters nothing.
+        """
+        with self._writing() as db:
+            stored = _record(db, record)
+            query = "SELECT outcomes FROM changes WHERE record = ? AND id = ?"
+            if seen := db.execute(query, (record, change)).fetchone():
+                return stored.review, json.loads(seen["outcomes"])
+            review, outcomes = apply(stored)
+            if "applied" in outcomes:
+                review = review.model_copy(update={"revision": stored.review.revision + 1})
+                _put(db, record, review)
+            db.execute("INSERT INTO changes VALUES (?, ?, ?)", (record, change, json.dumps(outcomes)))
+        return review, outcomes

@@ -6,7 +6,7 @@ export const $ = (id) => document.getElementById(id);
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) element[name] = value;
     else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
@@ -28,36 +28,54 @@ export function outsideLink(href, attributes, ...children) {
 
 export const options = (labels) => Object.entries(labels).map(([value, label]) => h("option", { value }, label));
 
-/** Replace an element's children. The focus passes to the new element that has the same `data-key`. */
+/** Make an element's children like these. Those that stay, by `data-key` or else by position, are altered in place,
+ * so that a redraw loses neither the focus nor a click that has begun. */
 export function redraw(parent, children) {
-  const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  parent.replaceChildren(...children);
-  if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  const keyOf = (node, position) => `${node.nodeName} ${node.dataset?.key ?? `#${position}`}`;
+  const old = new Map([...parent.childNodes].map((node, position) => [keyOf(node, position), node]));
+  const nodes = children.map((fresh, position) => {
+    const key = keyOf(fresh, position);
+    const node = old.get(key);
+    return old.delete(key) ? alter(node, fresh) : fresh;
+  });
+  const focused = document.activeElement;
+  for (const node of old.values()) node.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+  if (focused !== document.activeElement && parent.contains(focused)) focused.focus({ preventScroll: true });
+}
+
+function alter(node, fresh) {
+  if (node.nodeType === Node.TEXT_NODE) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return node;
+  }
+  for (const name of node.getAttributeNames()) {
+    if (!fresh.hasAttribute(name) && name !== "open") node.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (node.getAttribute(name) === value) continue;
+    if (name === "style") node.style.cssText = value; // The page's policy forbids setting the attribute.
+    else node.setAttribute(name, value);
+  }
+  for (const name of ["onclick", "onchange", "checked"]) if (name in fresh) node[name] = fresh[name];
+  redraw(node, [...fresh.childNodes]);
+  return node;
 }
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export const sentence = (text) => (/[.?]$/.test(text) ? text : `${text}.`);
 
-/** A message under the top bar. It replaces the last one of its topic; `action` is a label and a function. */
-export function notify(topic, message, { good = false, action = null } = {}) {
-  dismiss(topic);
-  const close = () => dismiss(topic);
-  const act = () => {
-    close();
-    action[1]();
-  };
-  $("notices").append(
-    h(
-      "div",
-      { class: good ? "notice good" : "notice", role: "alert", "data-topic": topic },
-      h("p", {}, message),
-      action && h("button", { onclick: act }, action[0]),
-      h("button", { class: "icon quiet", "aria-label": "Dismiss", onclick: close }, icon("reject")),
-    ),
-  );
-}
-
-export function dismiss(topic) {
-  [...$("notices").children].find((notice) => notice.dataset.topic === topic)?.remove();
+/** Whether the user agrees. The dialog opens on "Cancel", so that a stray key cannot agree. */
+export function ask(question, detail, agreement) {
+  const dialog = $("question-dialog");
+  [$("question-title").textContent, $("question-detail").textContent] = [question, detail];
+  $("question-yes").textContent = agreement;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }

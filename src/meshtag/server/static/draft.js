@@ -1,166 +1,163 @@
-// A record's review as this tab sees it: what the server has, and the changes on their way there.
+// The reviews as this tab sees them: what the server has, and the changes on their way there.
 //
-// A change holds only what it alters: {decisions: {ui: decision or null}, types: {name: boolean}, finished}.
-// So it can be undone, or applied again on top of another tab's version, without touching the rest.
+// A change is {id, record, title, label, operations}. It is `pending` until the server has answered. If any of it
+// was not applied, that part is among the `refused` until the user applies it again or dismisses it.
 
-import { call } from "./api.js";
-import { $, dismiss, notify, sentence } from "./dom.js";
+import { call, Failure } from "./api.js";
+import { applied, inverse, keyOf, rebased, statusOf } from "./review.js";
 
-const RETRY_MS = 1500;
+const RETRY_MS = 1000;
+const STORAGE_KEY = `meshtag-unsaved ${location.pathname}`;
 
 const drafts = new Map();
 let history = [];
+let sending = false;
 
-/** Sends "change" whenever a draft's review alters. */
+/** It outlasts a reload. `stalled` is the failure that holds up the pending changes, if one does. */
+export const outbox = { pending: [], refused: [], ...JSON.parse(sessionStorage.getItem(STORAGE_KEY)), stalled: null };
+
+/** Sends "change" when a review or the outbox alters, and "edit" when the user has made a change. */
 export const events = new EventTarget();
 
-function applied(review, { decisions = {}, types = {}, finished = review.finished }) {
-  const byUi = new Map(review.decisions.map((decision) => [decision.ui, decision]));
-  for (const [ui, decision] of Object.entries(decisions)) byUi.set(ui, decision);
-  const names = new Set([...review.publication_types, ...Object.keys(types)]);
-  return {
-    revision: review.revision,
-    decisions: [...byUi.values()].filter(Boolean),
-    publication_types: [...names].filter((name) => types[name] !== false),
-    finished,
-  };
+function announce() {
+  events.dispatchEvent(new Event("change"));
+  try {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(outbox));
+  } catch {
+    sessionStorage.removeItem(STORAGE_KEY); // It is full. Leaving the page still asks first.
+  }
 }
 
-function inverse(review, { decisions = {}, types = {}, finished }) {
-  const before = (altered, valueOf) => Object.fromEntries(Object.keys(altered).map((k) => [k, valueOf(k)]));
-  return {
-    decisions: before(decisions, (ui) => review.decisions.find((decision) => decision.ui === ui) ?? null),
-    types: before(types, (name) => review.publication_types.includes(name)),
-    finished: finished === undefined ? undefined : review.finished,
-  };
-}
+// Not randomUUID, which plain HTTP beyond loopback lacks.
+const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+const titleOf = (record) => (record.title || record.abstract).slice(0, 60);
 
 class Draft {
-  pending = [];
-  sending = null;
-  stuck = false;
+  constructor(record) {
+    Object.assign(this, { id: record.id, file: record.file, record, saved: record.review });
+  }
 
-  constructor({ id, file, title, review }) {
-    Object.assign(this, { id, file, title, saved: review });
+  get changes() {
+    return outbox.pending.filter((change) => change.record === this.id);
   }
 
   get review() {
-    return this.pending.reduce(applied, this.saved);
+    return this.changes.reduce((review, { operations }) => applied(this.record, review, operations), this.saved);
   }
 
   get status() {
-    const { finished, decisions, publication_types } = this.review;
-    return finished ? "finished" : decisions.length || publication_types.length ? "begun" : "new";
+    return statusOf(this.review);
   }
 
-  /** Show a change at once, and save it. With a label it can be undone. */
-  change(change, label) {
-    if (label) history.push({ draft: this, label, change: inverse(this.review, change) });
-    this.pending.push(change);
-    this.sending ??= this.send().finally(() => {
-      this.sending = null;
-      showSaving();
-    });
-    showSaving();
-    this.announce();
+  /** Show a change at once, and save it. A `tentative` one gives way to other people's decisions. */
+  change(operations, label, { tentative = false, undoable = true } = {}) {
+    const change = { id: newId(), record: this.id, title: titleOf(this.record), label, operations, tentative };
+    outbox.pending.push(change);
+    if (undoable) history.push({ id: change.id, draft: this, label, operations });
+    events.dispatchEvent(new CustomEvent("edit", { detail: { draft: this, label } }));
+    announce();
+    send();
   }
 
-  announce() {
-    events.dispatchEvent(new CustomEvent("change", { detail: this }));
-  }
-
-  /** Take a version that was made elsewhere. Undoing our older changes might now overwrite it. */
+  /** Answers may arrive out of order. */
   adopt(review) {
-    this.saved = review;
-    history = history.filter((entry) => entry.draft !== this);
-  }
-
-  async send() {
-    while (this.pending.length) {
-      const sent = this.pending.length;
-      try {
-        this.saved = await this.persist("PUT", { json: this.review });
-        this.pending.splice(0, sent);
-      } catch (failure) {
-        await this.giveUp(failure);
-      }
-    }
-  }
-
-  /** Repeat a call for as long as the fault is not in the call itself. */
-  async persist(method, options) {
-    try {
-      for (;;) {
-        try {
-          return await call(method, `reviews/records/${this.id}`, options);
-        } catch (failure) {
-          if (failure.status >= 400 && failure.status < 500) throw failure;
-          if (!this.stuck)
-            notify("stuck", `${sentence(failure.message)} Keep this tab open: it goes on trying to save.`);
-          this.stuck = true;
-          showSaving();
-          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-        }
-      }
-    } finally {
-      this.stuck = false;
-    }
-  }
-
-  async giveUp(failure) {
-    const theirs = failure.status === 409 && (await this.persist("GET").catch(() => null));
-    const lost = this.pending.splice(0);
-    this.adopt(theirs ? theirs.review : this.saved);
-    const record = this.title ? `“${this.title.slice(0, 50)}${this.title.length > 50 ? "…" : ""}”` : "This record";
-    if (theirs) {
-      const again = () => lost.forEach((change) => this.change(change, "Applied your change"));
-      notify(
-        `record ${this.id}`,
-        `${record} was changed in another tab or by someone else. That version stands, and your last change is not saved.`,
-        { action: ["Apply my change", again] },
-      );
-    } else notify(`record ${this.id}`, `Your last change is not saved: ${sentence(failure.message)}`);
-    this.announce();
-    showSaving();
+    if (review.revision >= this.saved.revision) this.saved = review;
   }
 }
 
-const busy = () => [...drafts.values()].filter((draft) => draft.pending.length);
+export const knownDraft = (id) => drafts.get(id);
 
-function showSaving() {
-  const unsaved = busy();
-  const stuck = unsaved.some((draft) => draft.stuck);
-  const refused = document.querySelector('[data-topic^="record "]');
-  const [state, text] =
-    stuck || (refused && !unsaved.length)
-      ? ["failed", "Not saved"]
-      : unsaved.length
-        ? ["busy", "Saving…"]
-        : ["saved", "Saved"];
-  $("saving").dataset.state = state;
-  $("saving").textContent = text;
-  if (!stuck) dismiss("stuck");
-}
-
-/** The draft of a record that has just been fetched. */
-export function draftOf(record) {
-  if (!drafts.has(record.id)) drafts.set(record.id, new Draft(record));
-  const draft = drafts.get(record.id);
-  if (!draft.pending.length && record.review.revision > draft.saved.revision) draft.adopt(record.review);
+/** A record's draft, brought up to date with the server. */
+export async function fetchDraft(id) {
+  const record = await call("GET", `reviews/records/${id}`);
+  if (!drafts.has(id)) drafts.set(id, new Draft(record));
+  const draft = drafts.get(id);
+  const isNews = record.review.revision > draft.saved.revision;
+  Object.assign(draft.record.descriptors, record.descriptors);
+  draft.adopt(record.review);
+  if (isNews) announce();
   return draft;
 }
 
-/** Resolves when every change has reached the server. */
-export const allSaved = () => Promise.all(busy().map((draft) => draft.sending));
+/** After a reload the server may have another reviews file, in which the id means another record. */
+async function draftFor(change) {
+  const draft = knownDraft(change.record) ?? (await fetchDraft(change.record));
+  if (titleOf(draft.record) !== change.title) throw new Failure(404, "this server has no such record");
+  return draft;
+}
+
+/** Undo takes back only what a change did: not what was refused, nor what someone else had done already. */
+function recordOutcomes(change, outcomes, failure) {
+  const refused = change.operations.filter((_, place) => outcomes[place] === "refused");
+  if (refused.length) outbox.refused.push({ ...change, operations: refused, failure });
+  const entry = history.find(({ id }) => id === change.id);
+  if (!entry) return;
+  entry.operations = change.operations
+    .map((operation, place) => (outcomes[place] === "unchanged" ? { ...operation, was: operation.value } : operation))
+    .filter((_, place) => outcomes[place] !== "refused");
+  if (!outcomes.includes("applied")) history = history.filter((other) => other !== entry);
+}
+
+/** One change at a time, in order. Each is repeated for as long as the fault is not in the change itself. */
+export async function send() {
+  if (sending) return;
+  sending = true;
+  while (outbox.pending.length) {
+    const [change] = outbox.pending;
+    const { id, operations } = change;
+    try {
+      const draft = await draftFor(change);
+      const { review, outcomes } = await call("PATCH", `reviews/records/${draft.id}`, { json: { id, operations } });
+      draft.adopt(review);
+      recordOutcomes(change, outcomes);
+    } catch (failure) {
+      if (!failure.isFinal) {
+        outbox.stalled = failure.message;
+        announce();
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        continue;
+      }
+      const cause = failure.status === 404 ? "the record has been deleted" : failure.message;
+      recordOutcomes(change, Array(operations.length).fill("refused"), cause);
+    }
+    outbox.pending.shift();
+    outbox.stalled = null;
+    announce();
+  }
+  sending = false;
+}
+
+/** Resolves when no change is pending, or when saving has stalled. */
+export async function settled() {
+  while (outbox.pending.length && !outbox.stalled) {
+    await new Promise((resolve) => events.addEventListener("change", resolve, { once: true }));
+  }
+}
+
+export function discard(change) {
+  outbox.refused = outbox.refused.filter((other) => other !== change);
+  announce();
+}
+
+/** Apply a refused change over what the record holds now. */
+export async function insist(change) {
+  const draft = await draftFor(change);
+  if (!outbox.refused.includes(change)) return;
+  draft.change(rebased(draft.record, draft.review, change.operations), change.label);
+  discard(change);
+}
 
 /** The last change in a file that can be undone. */
 export const lastChange = (file) => history.findLast((entry) => entry.draft.file === file);
 
+/** Gives the key of the first item that it alters, if any. */
 export function undo(entry) {
   history = history.filter((other) => other !== entry);
-  entry.draft.change(entry.change);
+  entry.draft.change(inverse(entry.operations), `Undone: ${entry.label}`, { undoable: false });
+  return keyOf(entry.operations[0]);
 }
 
-addEventListener("beforeunload", (event) => {
-  if (busy().length) event.preventDefault();
-});
+export function forget(draft) {
+  drafts.delete(draft.id);
+  history = history.filter((entry) => entry.draft !== draft);
+}

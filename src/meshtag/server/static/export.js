@@ -1,17 +1,24 @@
 // The dialog that downloads reviewed records.
 
-import { call, download } from "./api.js";
+import { call, download, Failure } from "./api.js";
 import { $, count, h, options, sentence } from "./dom.js";
-import { allSaved } from "./draft.js";
+import { outbox, settled } from "./draft.js";
+import { dismiss, notify } from "./notices.js";
 
 const { format, unfinished } = $("export").elements;
 let fileId, finished, begun;
 
+async function requireSaved() {
+  await settled();
+  if (outbox.pending.length) throw new Failure(503, "Some changes are not saved yet, and an export would lack them");
+}
+
 /** Of one file, or of all if `id` is null. */
 export async function offerExport(id) {
-  await allSaved();
+  await requireSaved();
   const { files, output_formats } = await call("GET", "reviews/files");
   const chosen = files.filter((file) => id === null || file.id === id);
+  if (!chosen.length) return notify("page", "That file has been deleted, so there is nothing to export.");
   const total = (key) => chosen.reduce((sum, file) => sum + file[key], 0);
   [fileId, finished, begun] = [id, total("finished"), total("begun")];
   $("export-title").textContent = `Export ${id === null ? "all reviewed records" : chosen[0].name}`;
@@ -34,8 +41,12 @@ function chooseFormat() {
 function describe() {
   const records = finished + (unfinished.checked ? begun : 0);
   $("download").disabled = !records;
+  const rest =
+    format.value === "corpus"
+      ? "All others are left out, even those that a record came with."
+      : "Those that a record came with stay unless you rejected them. Undecided suggestions are left out.";
   $("export-note").textContent = records
-    ? `${count(records, "record")}, with the headings that you accepted. Undecided and rejected ones are left out.`
+    ? `${count(records, "record")}, with the headings that you accepted. ${rest}`
     : `No record is ${begun ? "finished" : "reviewed"} yet.`;
 }
 
@@ -45,14 +56,20 @@ unfinished.onchange = describe;
 $("export").onsubmit = async (event) => {
   event.preventDefault();
   $("export-note").textContent = "Writing the file…";
+  $("download").disabled = true;
+  dismiss("export");
   try {
+    await requireSaved();
     const query = { file: fileId, format: format.value, unfinished: unfinished.checked };
     const file = await download("reviews/export", query);
     const href = URL.createObjectURL(file);
     h("a", { href, download: file.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     $("export-dialog").close();
+    if (file.leftOut) notify("export", `${file.name}: ${sentence(file.leftOut)}`);
   } catch (failure) {
-    $("export-note").textContent = sentence(failure.message);
+    $("export-note").textContent = failure.status === 404 ? "That file has been deleted." : sentence(failure.message);
+  } finally {
+    $("download").disabled = false;
   }
 };

@@ -1,7 +1,9 @@
 // The keys of the record view. One table drives them and the help.
 
 import { $, h } from "./dom.js";
+import { isBusy } from "./navigation.js";
 import * as panel from "./panel.js";
+import { findRecord } from "./queue.js";
 import { exportFile, finish, step, undoLast } from "./record.js";
 
 const showHelp = () => $("keys-dialog").showModal();
@@ -9,12 +11,12 @@ const showHelp = () => $("keys-dialog").showModal();
 const KEYS = [
   [["↓", "J"], "Next heading", () => panel.move(1)],
   [["↑", "K"], "Previous heading", () => panel.move(-1)],
-  [["A"], "Accept", () => panel.decideAndMove("accepted")],
-  [["R"], "Reject", () => panel.decideAndMove("rejected")],
-  [["C"], "Clear the decision", () => panel.onActiveRow("clear")],
-  [["S"], "Star as a major topic", () => panel.onActiveRow("star")],
-  [["Q"], "Change the qualifiers", () => panel.onActiveRow("qualify")],
-  [["I"], "Show evidence and tree", () => panel.onActiveRow("expand")],
+  [["A"], "Accept", () => panel.onFocusedItem("acceptAndMove")],
+  [["R"], "Reject", () => panel.onFocusedItem("rejectAndMove")],
+  [["C"], "Clear the decision", () => panel.onFocusedItem("clear")],
+  [["S"], "Star as a major topic", () => panel.onFocusedItem("star")],
+  [["Q"], "Change the qualifiers", () => panel.onFocusedItem("qualify")],
+  [["I"], "Show evidence and tree", () => panel.onFocusedItem("expand")],
   [["/"], "Add a heading", panel.add],
   [["Shift+A"], "Accept the rest in view", panel.acceptRest],
   [["T"], "Go to publication types", panel.focusTypes],
@@ -24,10 +26,13 @@ const KEYS = [
   [["F"], "Finish, and go on", finish],
   [["N"], "Next record", () => step(1)],
   [["P"], "Previous record", () => step(-1)],
+  [["G"], "Find a record", findRecord],
   [["E"], "Export", exportFile],
   [["?"], "This list", showHelp],
 ];
 
+// A key that is held down may move, but not decide.
+const REPEATABLE = new Set("↓ ↑ J K [ ] N P".split(" "));
 const ARROWS = { ArrowDown: "↓", ArrowUp: "↑" };
 
 function nameOf(event) {
@@ -43,12 +48,12 @@ function nameOf(event) {
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if ($("record").hidden || event.defaultPrevented || document.querySelector("dialog[open]")) return;
-  if (target.matches("select") || (key in ARROWS && target.matches("input, #text"))) return;
-  if ($("record").ariaBusy === "true") return;
+  if (target.matches("select, #queue-q") || (key in ARROWS && target.matches("input, #text"))) return;
+  if (isBusy()) return;
   const [, , action] = KEYS.find(([names]) => names.includes(nameOf(event))) ?? [];
   if (!action) return;
   event.preventDefault();
-  if (!(event.repeat && action === finish)) action();
+  if (!event.repeat || REPEATABLE.has(nameOf(event))) action();
 });
 
 $("keys").append(

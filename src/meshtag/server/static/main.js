@@ -1,46 +1,60 @@
-// Starts the page, and shows the view that the address names: `#/` or `#/records/ID`.
+// Starts the page, and keeps the view in step with the server.
 
 import { call, Failure, takeTokenFromAddress } from "./api.js";
-import { $, dismiss, notify, sentence } from "./dom.js";
-import { showHome } from "./home.js";
+import { $ } from "./dom.js";
+import { send } from "./draft.js";
+import { refreshHome } from "./home.js";
 import "./keys.js";
-import { setModelThreshold } from "./panel.js";
-import { forgetQueue } from "./queue.js";
-import { showRecord } from "./record.js";
+import { arrivals, followAddress, place } from "./navigation.js";
+import { report } from "./notices.js";
+import { refreshRecord } from "./record.js";
+import { model } from "./review.js";
+import { setReachable } from "./status.js";
+import { uploads } from "./upload.js";
 
-function report(failure) {
-  notify("page", sentence(failure.message.replace(/^./, (letter) => letter.toUpperCase())));
-}
+const POLL_MS = 2500;
+const BUSY_POLL_MS = 600;
 
-function switchTo(view) {
-  document.body.dataset.view = view;
-  for (const name of ["home", "record"]) $(name).hidden = name !== view;
-}
+let timer;
 
-async function route() {
+async function start() {
+  const [{ threshold, mesh_year }, spaces] = await Promise.all([call("GET", "health"), call("GET", "label-spaces")]);
+  Object.assign(model, { threshold, spaces });
+  $("mesh-year").textContent = `MeSH ${mesh_year ?? ""}`.trim();
+  onhashchange = () => {
+    takeTokenFromAddress();
+    return followAddress();
+  };
   takeTokenFromAddress();
-  dismiss("page");
-  const { hash } = location;
-  const [, id] = hash.match(/^#\/records\/(\d+)$/) ?? [];
-  // A key meant for the coming record must not act on the one that is still in view.
-  $("record").ariaBusy = true;
-  const record = id && (await call("GET", `reviews/records/${id}`).catch(report));
-  if (hash !== location.hash) return;
-  $("record").ariaBusy = false;
-  if (record) {
-    switchTo("record");
-    await showRecord(record);
-  } else {
-    history.replaceState(null, "", "#/");
-    forgetQueue();
-    switchTo("home");
-    await showHome();
+  send();
+  await followAddress().catch(report);
+}
+
+/** A view's refresh says whether records are being indexed. No failure ends the polling. */
+async function poll() {
+  let busy = false;
+  try {
+    if (!model.spaces.length) await start();
+    else if (place && !document.hidden) busy = await (place.id ? refreshRecord() : refreshHome());
+    setReachable(true);
+  } catch (failure) {
+    busy = failure instanceof Failure && !failure.isFinal;
+    if (busy) setReachable(false);
+    else report(failure);
   }
+  pollIn(busy ? BUSY_POLL_MS : POLL_MS);
+}
+
+function pollIn(milliseconds) {
+  clearTimeout(timer);
+  timer = setTimeout(poll, milliseconds);
 }
 
 addEventListener("unhandledrejection", (event) => {
-  report(event.reason);
-  if (event.reason instanceof Failure) event.preventDefault();
+  if (!(event.reason instanceof Failure)) return report(event.reason);
+  event.preventDefault();
+  if (event.reason.status) report(event.reason);
+  else setReachable(false);
 });
 for (const dialog of document.querySelectorAll("dialog:not(#token-dialog)")) {
   dialog.addEventListener("pointerdown", (event) => {
@@ -49,10 +63,8 @@ for (const dialog of document.querySelectorAll("dialog:not(#token-dialog)")) {
     if (event.target === dialog && !inside) dialog.close();
   });
 }
+document.addEventListener("visibilitychange", () => place && pollIn(0));
+arrivals.addEventListener("home", poll);
+uploads.addEventListener("added", poll);
 
-call("GET", "health").then(({ threshold, mesh_year }) => {
-  setModelThreshold(threshold);
-  $("mesh-year").textContent = `MeSH ${mesh_year ?? ""}`.trim();
-  addEventListener("hashchange", route);
-  return route();
-});
+poll();

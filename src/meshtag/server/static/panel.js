@@ -1,189 +1,188 @@
-// The open record's headings, and all that can be decided about them.
+// The open record's headings, concepts and publication types, and the one owner of the focus among them.
+//
+// One item is active: it is marked, and it alone is in the tab order. A key decides only the item that has
+// the focus.
 
-import { $, count, h, icon, redraw } from "./dom.js";
+import * as decisions from "./decisions.js";
+import { $, h, redraw } from "./dom.js";
 import { drawPassage, revealEvidence } from "./passage.js";
-import { chooseQualifiers } from "./qualifiers.js";
-import { decisionOf, drawRow, rowsOf } from "./rows.js";
+import { itemsOf, model, spaceOf, suggestedLabels } from "./review.js";
+import { drawRow, drawType } from "./rows.js";
 import { searchMesh } from "./search.js";
+import { say } from "./status.js";
 
-const added = {}; // descriptors found by searching, which a record fetched earlier does not describe
-let record, draft, rows, activeUi, expanded, threshold, modelThreshold;
+const WARNINGS = {
+  "not-english": "This text does not seem to be in English, the only language that the model reads.",
+  "out-of-scope": "This text does not seem to be about biomedicine or health, so the suggestions are doubtful.",
+  "too-short": "This text is too short for reliable suggestions.",
+};
 
-const rowOf = (ui) => rows.find((row) => row.ui === ui);
-const elementOf = (ui) => [...$("headings").children].find((element) => element.dataset.ui === ui);
-const undecidedRows = () => rows.filter((row) => row.state === "undecided");
+let draft, activeKey, litKey, expanded, chosenThreshold;
+let items = [];
 
-export function setModelThreshold(value) {
-  threshold = modelThreshold = value;
+const threshold = () => chosenThreshold ?? model.threshold;
+const itemOf = (key) => items.find((item) => item.key === key);
+const elementOf = (key) => [...$("items").querySelectorAll("[data-item]")].find(({ dataset }) => dataset.key === key);
+const keyAt = (element) => element?.closest?.("[data-item]")?.dataset.key;
+const labels = () => items.filter((item) => item.ui);
+const undecidedLabels = () => labels().filter((item) => item.state === "undecided");
+
+export function showItems(newDraft) {
+  [draft, expanded, litKey] = [newDraft, new Set(), null];
+  items = itemsOf(draft.record, draft.review, threshold());
+  $("items").scrollTop = 0;
+  focusItems((undecidedLabels()[0] ?? items[0])?.key);
 }
 
-export function showHeadings(newRecord, newDraft) {
-  [record, draft, rows, expanded] = [newRecord, newDraft, [], new Set()];
-  activeUi = null;
+/** Give the focus to an item: by default, or if that one is not in view, to the active one. */
+export function focusItems(key) {
+  if (itemOf(key)) activeKey = key;
   draw();
-  $("headings").parentElement.scrollTop = 0;
-  activate((undecidedRows()[0] ?? rows[0])?.ui, true);
+  (elementOf(activeKey) ?? $("add")).focus({ preventScroll: true });
+  elementOf(activeKey)?.scrollIntoView({ block: "nearest" });
+}
+
+function section(space, index) {
+  const rows = labels()
+    .filter((item) => spaceOf(item.ui) === space)
+    .map((item) => drawRow(item, item.key === activeKey, expanded.has(item.key)));
+  return h(
+    "div",
+    { "data-key": space.key, hidden: !rows.length },
+    index > 0 && h("h3", {}, space.title),
+    h("ul", { id: space.key, "aria-label": space.title }, rows),
+  );
+}
+
+function emptyNote({ record }) {
+  if (labels().length) return "";
+  const canLower = !record.suggestions.warnings.length && suggestedLabels(record).length;
+  return canLower
+    ? "No heading reaches the threshold. Lower it, or add a heading."
+    : "The model has no heading to offer for this text. You can add headings yourself.";
 }
 
 export function draw() {
-  const { review } = draft;
-  const position = rows.findIndex((row) => row.ui === activeUi);
-  const hadFocus = $("headings").contains(document.activeElement);
-  rows = rowsOf({ ...record, descriptors: { ...added, ...record.descriptors } }, review, threshold);
-  redraw(
-    $("headings"),
-    rows.map((row) => drawRow(row, expanded.has(row.ui))),
-  );
-  const nearest = rows[Math.max(0, Math.min(position, rows.length - 1))];
-  activate((rowOf(activeUi) ?? nearest)?.ui, hadFocus && !$("headings").contains(document.activeElement));
+  const { record, review } = draft;
+  const position = items.findIndex((item) => item.key === activeKey);
+  const hadFocus = keyAt(document.activeElement);
+  items = itemsOf(record, review, threshold());
+  if (!itemOf(activeKey)) activeKey = items[Math.max(0, Math.min(position, items.length - 1))]?.key;
 
-  const accepted = rows.filter((row) => row.state === "accepted").length;
-  $("tally").textContent = `${accepted} accepted · ${undecidedRows().length} undecided`;
-  $("no-headings").hidden = rows.length > 0;
-  $("accept-rest").disabled = !undecidedRows().length;
-  $("threshold").value = threshold;
-  $("threshold-value").value = threshold.toFixed(2);
-  $("threshold-reset").disabled = threshold === modelThreshold;
-
-  const types = [...new Set([...record.suggestions.publication_types, ...review.publication_types])];
+  const types = items.filter((item) => !item.ui).map((item) => drawType(item, item.key === activeKey));
+  const warnings = record.suggestions.warnings.map((name) => h("p", {}, WARNINGS[name] ?? name));
+  redraw($("labels"), model.spaces.map(section));
+  redraw($("type-list"), types);
+  redraw($("warnings"), warnings);
   $("types").hidden = !types.length;
-  redraw(
-    $("type-list"),
-    types.map((name) => typeButton(name, review.publication_types.includes(name))),
-  );
+  $("no-headings").textContent = emptyNote(draft);
+  $("unknown-headings").textContent = record.unknown_headings.length
+    ? `Also in the record, and kept as they are because this MeSH lacks them: ${record.unknown_headings.join("; ")}.`
+    : "";
+
+  const accepted = labels().filter((item) => item.state === "accepted").length;
+  $("tally").textContent = `${accepted} accepted · ${undecidedLabels().length} undecided`;
+  $("accept-rest").disabled = !undecidedLabels().length;
+  $("threshold").value = threshold();
+  $("threshold-value").value = threshold().toFixed(2);
+  $("threshold-reset").disabled = threshold() === model.threshold;
+
+  if (hadFocus && keyAt(document.activeElement) !== activeKey) elementOf(activeKey)?.focus({ preventScroll: true });
+  light(activeKey);
 }
 
-function typeButton(name, accepted) {
-  const onclick = () => draft.change({ types: { [name]: !accepted } }, `${accepted ? "Removed" : "Accepted"} ${name}`);
-  return h("button", { class: "accept", "aria-pressed": accepted, "data-key": name, onclick }, icon("accept"), name);
+function light(key) {
+  drawPassage(draft.record, labels(), itemOf(key));
+  if (key !== litKey) revealEvidence();
+  litKey = key;
 }
 
-/** Only the active row is in the tab order, so that Tab leaves the list quickly. */
-function activate(ui, focus) {
-  activeUi = ui;
-  for (const element of $("headings").children) {
-    const active = element.dataset.ui === ui;
-    element.classList.toggle("active", active);
-    for (const part of [element, ...element.querySelectorAll("a, button")]) part.tabIndex = active ? 0 : -1;
-  }
-  light(ui);
-  if (focus && ui) {
-    elementOf(ui).focus({ preventScroll: true });
-    elementOf(ui).scrollIntoView({ block: "nearest" });
-  }
-}
+const toggle = (state) => (item) => decisions.decide(draft, item, item.state === state ? "undecided" : state);
 
-let litUi;
+const andMove = (state) => (item) => {
+  decisions.decide(draft, item, state);
+  // Not from the last heading to the types, which a run of presses would then decide unseen.
+  const next = items[items.indexOf(itemOf(item.key)) + 1];
+  if (next && Boolean(next.ui) === Boolean(item.ui)) focusItems(next.key);
+};
 
-function light(ui) {
-  drawPassage(record, rows, rowOf(ui));
-  if (ui !== litUi) revealEvidence();
-  litUi = ui;
-}
-
-function save(row, decision, label) {
-  draft.change({ decisions: { [row.ui]: decision } }, `${label} ${row.name}`);
-}
-
-function decide(row, state) {
-  if (row.state === state) return;
-  if (state === "undecided") save(row, null, "Cleared");
-  else save(row, decisionOf(row, state === "accepted"), state === "accepted" ? "Accepted" : "Rejected");
-}
-
-// Starring or qualifying a heading accepts it. A starred qualifier makes its heading a major topic.
-const ROW_ACTIONS = {
-  accept: (row) => decide(row, row.state === "accepted" ? "undecided" : "accepted"),
-  reject: (row) => decide(row, row.state === "rejected" ? "undecided" : "rejected"),
-  clear: (row) => decide(row, "undecided"),
-  star(row) {
-    if (row.descriptor?.check_tag) return;
-    const qualifiers = row.qualifiers.map(({ name }) => ({ name, major: false }));
-    save(row, decisionOf({ ...row, major: !row.major, qualifiers }, true), row.major ? "Unstarred" : "Starred");
-  },
-  qualify({ ui, descriptor }) {
-    if (!descriptor?.allowable_qualifiers.length) return;
-    const starred = (qualifiers) => qualifiers.some((qualifier) => qualifier.major);
-    const ownStar = rowOf(ui).major && !starred(rowOf(ui).qualifiers);
-    chooseQualifiers(
-      () => rowOf(ui),
-      (row, qualifiers) =>
-        save(row, decisionOf({ ...row, qualifiers, major: ownStar || starred(qualifiers) }, true), "Qualified"),
-      () => activate(activeUi, true),
-    );
-  },
-  expand(row) {
-    if (!expanded.delete(row.ui)) expanded.add(row.ui);
+const ACTIONS = {
+  accept: toggle("accepted"),
+  reject: toggle("rejected"),
+  acceptAndMove: andMove("accepted"),
+  rejectAndMove: andMove("rejected"),
+  clear: (item) => decisions.decide(draft, item, "undecided"),
+  star: (item) => decisions.star(draft, item),
+  qualify: (item) => decisions.qualify(draft, item, () => $("record").contains(document.activeElement) || focusItems()),
+  expand({ key }) {
+    if (!expanded.delete(key)) expanded.add(key);
     draw();
-    elementOf(row.ui).scrollIntoView({ block: "nearest" });
+    elementOf(key).scrollIntoView({ block: "nearest" });
   },
 };
 
-export function onActiveRow(action) {
-  if (activeUi) ROW_ACTIONS[action](rowOf(activeUi));
+/** If no item has the focus, the key only brings it back. */
+export function onFocusedItem(action) {
+  const item = itemOf(keyAt(document.activeElement));
+  if (item) return ACTIONS[action](item);
+  focusItems();
+  if (activeKey) say(`Now on ${itemOf(activeKey).name}: nothing was decided`);
 }
 
 export function move(step) {
-  activate((rows[rows.findIndex((row) => row.ui === activeUi) + step] ?? rowOf(activeUi))?.ui, true);
-}
-
-export function decideAndMove(state) {
-  if (activeUi) decide(rowOf(activeUi), state);
-  move(1);
-}
-
-export function point(ui) {
-  if (rowOf(ui)) activate(ui, true);
-}
-
-export function acceptRest() {
-  const rest = undecidedRows();
-  if (!rest.length) return;
-  const decisions = Object.fromEntries(rest.map((row) => [row.ui, decisionOf(row, true)]));
-  draft.change({ decisions }, `Accepted ${count(rest.length, "heading")}`);
+  focusItems(items[items.indexOf(itemOf(activeKey)) + step]?.key);
 }
 
 export function focusTypes() {
-  $("type-list").querySelector("button")?.focus();
+  const first = items.find((item) => !item.ui);
+  if (first) return focusItems(first.key);
+  $("add").focus(); // so that the next key does not decide a heading
+  say("This record has no publication type yet: “Add” finds them too");
+}
+
+export function acceptRest() {
+  decisions.acceptAll(draft, undecidedLabels());
+  focusItems();
 }
 
 export function add() {
-  searchMesh((descriptor) => {
-    const { ui, name } = descriptor;
-    if (descriptor.publication_type) {
-      draft.change({ types: { [name]: true } }, `Added ${name}`);
-      $("types").scrollIntoView({ block: "nearest" });
-      return;
-    }
-    added[ui] = descriptor;
-    const row = rowOf(ui) ?? { ui, name, major: false, qualifiers: [] };
-    save(row, decisionOf(row, true), "Added");
-    point(ui);
-  });
+  searchMesh((descriptor) => focusItems(decisions.add(draft, descriptor, items)));
 }
 
 function setThreshold(value) {
-  threshold = value;
+  chosenThreshold = value;
   draw();
 }
 
 export function nudgeThreshold(step) {
-  $("threshold").value = threshold + step;
+  $("threshold").value = threshold() + step;
   setThreshold($("threshold").valueAsNumber);
 }
 
-const uiAt = (event) => event.target.closest(".heading")?.dataset.ui;
-
-$("headings").addEventListener("click", (event) => {
-  const [ui, action] = [uiAt(event), event.target.closest("[data-action]")?.dataset.action];
-  if (ui) activate(ui);
-  if (action) ROW_ACTIONS[action](rowOf(ui));
+$("items").addEventListener("click", (event) => {
+  const [key, action] = [keyAt(event.target), event.target.closest("[data-action]")?.dataset.action];
+  // The second click of a double click would take back the first, or hit what a closing dialog uncovers.
+  if (!key || event.detail > 1) return;
+  if (keyAt(document.activeElement) !== key) focusItems(key); // Safari does not focus a clicked button.
+  if (action) ACTIONS[action](itemOf(key));
 });
-$("headings").addEventListener("focusin", (event) => uiAt(event) !== activeUi && activate(uiAt(event)));
-// Not pointerover, which also fires when the list is redrawn or scrolled under a resting pointer.
-$("headings").addEventListener("pointermove", (event) => uiAt(event) !== litUi && light(uiAt(event)));
-$("headings").addEventListener("pointerleave", () => light(activeUi));
+$("items").addEventListener("focusin", ({ target }) => {
+  if (!keyAt(target) || keyAt(target) === activeKey) return;
+  activeKey = keyAt(target);
+  draw();
+});
+$("type-list").addEventListener("keydown", (event) => {
+  if (!event.target.matches("[data-item]") || ![" ", "Enter"].includes(event.key)) return;
+  event.preventDefault();
+  if (!event.repeat) onFocusedItem("accept");
+});
+// Not pointerover, which also fires when the list is scrolled under a resting pointer.
+$("labels").addEventListener("pointermove", ({ target }) => keyAt(target) !== litKey && light(keyAt(target)));
+$("labels").addEventListener("pointerleave", () => light(activeKey));
 $("threshold").oninput = () => setThreshold($("threshold").valueAsNumber);
-$("threshold-reset").onclick = () => setThreshold(modelThreshold);
+$("threshold-reset").onclick = () => {
+  chosenThreshold = null;
+  focusItems();
+};
 $("accept-rest").onclick = acceptRest;
 $("add").onclick = add;

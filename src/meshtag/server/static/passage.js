@@ -1,6 +1,6 @@
 // The title and abstract, with evidence marked in them.
 
-import { $, h } from "./dom.js";
+import { $, h, redraw } from "./dom.js";
 
 const STRONGEST_FIRST = ["match", "word", "found"];
 
@@ -18,7 +18,7 @@ function marked(text, spans) {
   });
   return runs.map(({ kind, start, end }) => {
     const part = points.slice(start, end).join("");
-    return kind ? h(kind === "found" ? "span" : "mark", { class: kind }, part) : part;
+    return kind ? h(kind === "found" ? "span" : "mark", { class: kind }, part) : new Text(part);
   });
 }
 
@@ -31,12 +31,8 @@ export function drawPassage(record, rows, lit) {
     ...as("match", lit?.evidence?.matches),
   ];
   for (const field of ["title", "abstract"]) {
-    $(field).replaceChildren(
-      ...marked(
-        record[field],
-        spans.filter((span) => span.field === field),
-      ),
-    );
+    const inField = spans.filter((span) => span.field === field);
+    redraw($(field), marked(record[field], inField));
   }
 }
 

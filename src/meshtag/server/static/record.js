@@ -1,67 +1,130 @@
 // The view of one record: its text, its headings, and the way to the next.
 
-import { $, notify } from "./dom.js";
-import { draftOf, events, lastChange, undo } from "./draft.js";
+import { call } from "./api.js";
+import { $, ask, count } from "./dom.js";
+import { events, fetchDraft, forget, lastChange, settled, undo } from "./draft.js";
 import { offerExport } from "./export.js";
+import { arrivals, go, HOME, place } from "./navigation.js";
+import { notify } from "./notices.js";
 import * as panel from "./panel.js";
-import { addressOf, neighbour, nextToDo, showQueue } from "./queue.js";
+import { file, fileEvents, forgetQueue, neighbour, nextToDo, refreshQueue, showQueue } from "./queue.js";
+import { say } from "./status.js";
+
+// For so long after Finish has brought the next record, another press counts as a repeat of the first.
+const REPEAT_MS = 1000;
 
 let draft;
+let repeatsUntil = 0;
 
-export function showRecord(record) {
-  draft = draftOf(record);
-  document.title = `${record.title || "Untitled"} · meshtag`;
-  $("source").textContent = [record.source_id, record.journal, record.year].filter(Boolean).join(" · ");
+function show({ detail }) {
+  if (detail.file !== draft?.file) say("");
+  draft = detail;
+  const { title, source_id, journal, year } = draft.record;
+  document.title = `${title || "Untitled"} · meshtag`;
+  $("source").textContent = [source_id, journal, year].filter(Boolean).join(" · ");
   $("text").scrollTop = 0;
-  panel.showHeadings(record, draft);
-  drawActions();
-  return showQueue(draft);
+  panel.showItems(draft);
+  showQueue(draft);
+  draw();
 }
 
-function drawActions() {
+function draw() {
   const last = lastChange(draft.file);
+  const { finished } = draft.review;
   $("undo").disabled = !last;
-  $("last-action").textContent = last?.label ?? "";
-  $("finish").firstElementChild.textContent = draft.review.finished ? "Reopen" : "Finish";
-  $("finish").classList.toggle("primary", !draft.review.finished);
+  $("undo").title = last ? `Undo: ${last.label}` : "";
+  $("finish").firstElementChild.textContent = finished ? "Reopen" : "Finish";
+  $("finish").classList.toggle("primary", !finished);
+  $("all-finished").hidden = !(finished && file && file.finished === file.records);
+  $("delete-record").hidden = !file?.pasted;
+}
+
+/** Gives whether the file is still being indexed. */
+export async function refreshRecord() {
+  const mine = draft;
+  try {
+    await fetchDraft(mine.id);
+    await refreshQueue();
+  } catch (failure) {
+    if (failure.status !== 404) throw failure;
+    if (place.id === mine.id && !mine.deleted && (await go(HOME, { replace: true }))) {
+      notify("page", "The record that was open has been deleted, in another tab or by someone else.");
+    }
+  }
+  return file && file.scored < file.records;
 }
 
 export async function step(direction) {
-  const other = await neighbour(direction);
-  if (other) location.hash = addressOf(other.id);
-  else $("last-action").textContent = `This is the ${direction > 0 ? "last" : "first"} record in the list`;
+  const other = neighbour(direction);
+  if (await go(other)) say("");
+  else if (!(await other)) say(`This is the ${direction > 0 ? "last" : "first"} record in the list`);
+}
+
+function mayFinish() {
+  const { decisions } = draft.review;
+  if (decisions.some((decision) => decision.accepted)) return true;
+  const own = draft.record.existing.filter(({ ui }) => !decisions.some((decision) => decision.ui === ui)).length;
+  const result = own ? `only the ${count(own, "heading")} that it came with` : "no headings";
+  return ask("No heading is accepted", `The record will be exported with ${result}.`, "Finish anyway");
 }
 
 export async function finish() {
-  const { finished } = draft.review;
-  draft.change({ finished: !finished }, finished ? "Reopened the record" : "Finished a record");
-  if (finished) return;
-  const next = await nextToDo();
-  if (next) location.hash = addressOf(next.id);
-  else notify("page", "Every record here is finished.", { good: true, action: ["Export them", exportFile] });
+  if (performance.now() < repeatsUntil) return say("Finish was pressed twice: the second press did nothing");
+  const mine = draft;
+  const was = mine.review.finished;
+  const allowed = was || mayFinish();
+  if (allowed !== true && !(await allowed)) return panel.focusItems();
+  const title = mine.record.title ? `“${mine.record.title}”` : "a record";
+  mine.change([{ field: "finished", was, value: !was }], `${was ? "Reopened" : "Finished"} ${title}`);
+  panel.focusItems();
+  try {
+    if (!was && !(await go(nextToDo())) && place.list?.q) say("Every record that the search found is finished");
+  } finally {
+    repeatsUntil = performance.now() + REPEAT_MS;
+  }
 }
 
-export function undoLast() {
+export async function undoLast() {
   const last = lastChange(draft.file);
   if (!last) return;
-  undo(last);
-  if (last.draft !== draft) location.hash = addressOf(last.draft.id);
-  else panel.point(Object.keys(last.change.decisions)[0]);
-  $("last-action").textContent = `Undone: ${last.label}`;
+  const key = undo(last);
+  if (last.draft === draft || (await go({ ...place, id: last.draft.id }))) panel.focusItems(key);
 }
 
 export const exportFile = () => offerExport(draft.file);
 
-events.addEventListener("change", ({ detail }) => {
-  if (detail === draft) panel.draw();
-  drawActions();
+async function deleteRecord() {
+  const mine = draft;
+  if (!(await ask("Delete this record?", "Its text and your decisions on it cannot be brought back.", "Delete"))) return;
+  const next = async () => {
+    await settled();
+    const other = (await neighbour(1)) ?? (await neighbour(-1)) ?? HOME;
+    mine.deleted = true;
+    await call("DELETE", `reviews/records/${mine.id}`);
+    forget(mine);
+    forgetQueue();
+    say("Deleted a record");
+    return other;
+  };
+  await go(next(), { replace: true });
+}
+
+arrivals.addEventListener("record", show);
+arrivals.addEventListener("home", forgetQueue);
+fileEvents.addEventListener("change", draw);
+events.addEventListener("edit", () => (repeatsUntil = 0));
+events.addEventListener("change", () => {
+  if (!place?.id) return;
+  panel.draw();
+  draw();
 });
 
 $("previous").onclick = () => step(-1);
 $("next").onclick = () => step(1);
 $("undo").onclick = undoLast;
 $("finish").onclick = finish;
-$("export-file").onclick = exportFile;
+$("export-file").onclick = $("export-finished").onclick = exportFile;
+$("delete-record").onclick = deleteRecord;
 $("text-toggle").onclick = ({ currentTarget: button }) => {
   const expand = button.getAttribute("aria-expanded") !== "true";
   button.setAttribute("aria-expanded", expand);

@@ -1,27 +1,12 @@
-// One row for each heading in view: what it holds, and how it is drawn.
+// How the items of a record are drawn. Their buttons carry `data-action`; the panel listens for all of them.
 
 import { h, icon, outsideLink } from "./dom.js";
-
-/** Suggestions that reach the threshold or are decided, then the record's own headings, then added ones. */
-export function rowsOf(record, review, threshold) {
-  const rows = new Map(record.suggestions.headings.map((heading) => [heading.ui, heading]));
-  const lay = (heading, more) => rows.set(heading.ui, { ...rows.get(heading.ui), ...heading, ...more });
-  for (const heading of record.existing) lay(heading, { existing: true });
-  for (const decision of review.decisions) lay(decision, { state: decision.accepted ? "accepted" : "rejected" });
-  return [...rows.values()]
-    .filter((row) => row.state || row.existing || row.score >= threshold)
-    .map((row) => ({ state: "undecided", ...row, descriptor: record.descriptors[row.ui] }));
-}
-
-/** What accepting or rejecting a row, as it stands, would save. */
-export function decisionOf({ ui, name, major, qualifiers }, accepted) {
-  return { ui, name, accepted, major, qualifiers: qualifiers.map((q) => ({ name: q.name, major: q.major })) };
-}
 
 /** A descriptor's first place in the tree, in short: its category, which a phone leaves out, and its parent. */
 export function placeOf(descriptor) {
   if (descriptor?.check_tag) return "Check tag";
   if (descriptor?.publication_type) return "Publication type";
+  if (descriptor?.ui.startsWith("C")) return ["Supplementary concept", ...descriptor.mapped_to.slice(0, 1)].join(" › ");
   const path = descriptor?.positions[0]?.path ?? [];
   if (path.length < 2) return path;
   const category = path[0].split(",")[0].replace("Analytical", "Techniques");
@@ -44,6 +29,7 @@ function details({ descriptor, evidence }) {
     ["Named as", marks("match", evidence?.matches)],
     ["Weighed most", marks("word", evidence?.words)],
     ["Similar citations", evidence?.similar.map(pubmed) ?? []],
+    ["Mapped to", descriptor?.mapped_to.map((name) => h("p", {}, name)) ?? []],
     ["In the tree", descriptor?.positions.map(position) ?? []],
   ].filter(([, content]) => content.length);
   if (!entries.length) return h("p", { class: "details" }, "It has no place in the tree, and no words point to it.");
@@ -54,12 +40,35 @@ function details({ descriptor, evidence }) {
   );
 }
 
-/** Its buttons carry `data-action`; the list listens for all of them. */
-export function drawRow(row, expanded) {
-  const { ui, name, descriptor, state } = row;
-  const control = (action) => ({ "data-action": action, "data-key": `${ui} ${action}` });
-  const button = (action, label, title, more) =>
-    h("button", { class: `icon ${action}`, "aria-label": label, title, ...control(action), ...more }, icon(action));
+const control = (action, active) => ({ "data-action": action, tabindex: active ? 0 : -1 });
+
+function iconButton(action, active, label, title, more) {
+  const attributes = { class: `icon ${action}`, "aria-label": label, title, ...control(action, active), ...more };
+  return h("button", attributes, icon(action));
+}
+
+const choices = ({ name, state }, active) => [
+  iconButton("reject", active, `Reject ${name}`, "Reject (R)", { "aria-pressed": state === "rejected" }),
+  iconButton("accept", active, `Accept ${name}`, "Accept (A)", { "aria-pressed": state === "accepted" }),
+];
+
+const itemAttributes = (kind, { key, name, state }, active) => ({
+  class: `${kind} ${state}${active ? " active" : ""}`,
+  "data-item": true,
+  "data-key": key,
+  "aria-label": `${name}, ${state}`,
+  tabindex: active ? 0 : -1,
+});
+
+const ownTag = () => h("span", { class: "tag", title: "It stays unless you reject it" }, "in the record");
+
+export function drawType(type, active) {
+  const name = h("span", { class: "name" }, type.name);
+  return h("li", itemAttributes("type", type, active), name, type.existing && ownTag(), choices(type, active));
+}
+
+export function drawRow(row, active, expanded) {
+  const { ui, name, descriptor } = row;
   const qualifier = ({ name, major }) =>
     h(
       "span",
@@ -69,41 +78,39 @@ export function drawRow(row, expanded) {
       major && h("span", { class: "unseen" }, ", starred"),
     );
   const nlm = `https://meshb.nlm.nih.gov/record/ui?ui=${encodeURIComponent(ui)}`;
+  const link = { "aria-label": `${ui}: ${name} at NLM`, title: "NLM's record", tabindex: active ? 0 : -1 };
   return h(
     "li",
-    { class: `heading ${state}`, "data-ui": ui, "data-key": ui, "aria-label": `${name}, ${state}` },
+    itemAttributes("heading", row, active),
     score(row),
     h(
       "div",
       { class: "naming" },
       h(
         "button",
-        { class: "name", "aria-expanded": expanded, title: "Evidence and tree (I)", ...control("expand") },
+        { class: "name", "aria-expanded": expanded, title: "Evidence and tree (I)", ...control("expand", active) },
         name,
         icon("right"),
       ),
-      row.existing && h("span", { class: "tag" }, "in the record"),
+      row.existing && ownTag(),
       !row.existing && row.score === undefined && h("span", { class: "tag" }, "added"),
       row.qualifiers.map(qualifier),
     ),
     h(
       "div",
       { class: "place" },
-      outsideLink(nlm, { "aria-label": `${ui}: ${name} at NLM`, title: "NLM's record" }, ui, icon("out")),
+      outsideLink(nlm, link, ui, icon("out")),
       h("span", {}, placeOf(descriptor)),
     ),
     h(
       "div",
       { class: "choices" },
-      button("star", `Major topic: ${name}`, "Major topic (S)", {
+      iconButton("star", active, `Major topic: ${name}`, "Major topic (S)", {
         "aria-pressed": row.major,
-        disabled: descriptor?.check_tag,
+        disabled: !row.starrable,
       }),
-      button("qualify", `Qualifiers of ${name}`, "Qualifiers (Q)", {
-        disabled: !descriptor?.allowable_qualifiers.length,
-      }),
-      button("reject", `Reject ${name}`, "Reject (R)", { "aria-pressed": state === "rejected" }),
-      button("accept", `Accept ${name}`, "Accept (A)", { "aria-pressed": state === "accepted" }),
+      iconButton("qualify", active, `Qualifiers of ${name}`, "Qualifiers (Q)", { disabled: !row.allowed.length }),
+      choices(row, active),
     ),
     expanded && details(row),
   );

@@ -1,4 +1,4 @@
-// The dialog that finds a descriptor by its name or an entry term.
+// The dialog that finds a descriptor or supplementary concept by its name or an entry term.
 
 import { call } from "./api.js";
 import { $, h } from "./dom.js";
@@ -20,7 +20,7 @@ async function search() {
   let note = "Entry terms work too: “heart attack” finds Myocardial Infarction.";
   try {
     if (q) {
-      found = await call("GET", "mesh", { query: { q, limit: 20 } });
+      found = await call("GET", "mesh", { query: { q, limit: 20, supplementary: true } });
       note = found.length ? "" : "Nothing in MeSH matches.";
     }
   } catch (failure) {

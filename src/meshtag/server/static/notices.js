@@ -1,0 +1,45 @@
+// The messages under the top bar. A notice is {topic, message, good, action: [label, function], ondismiss}.
+
+import { $, h, icon, redraw, sentence } from "./dom.js";
+
+const passing = new Map();
+let standing = [];
+
+function element({ topic, message, good, action, ondismiss }) {
+  // The second click of a double click would land on the notice that has moved up.
+  const once = (act) => (event) => event.detail < 2 && act();
+  return h(
+    "div",
+    { class: good ? "notice good" : "notice", role: "alert", "data-key": topic },
+    h("p", {}, message),
+    action && h("button", { onclick: once(action[1]) }, action[0]),
+    ondismiss && h("button", { class: "icon quiet", "aria-label": "Dismiss", onclick: once(ondismiss) }, icon("reject")),
+  );
+}
+
+const draw = () => redraw($("notices"), [...standing, ...passing.values()].map(element));
+
+/** The notices that last for as long as their cause does. */
+export function showStanding(notices) {
+  standing = notices;
+  draw();
+}
+
+/** A notice that replaces the last one of its topic, and goes when it is dismissed or acted on. */
+export function notify(topic, message, { good = false, action = null } = {}) {
+  const ondismiss = () => dismiss(topic);
+  const act = () => {
+    ondismiss();
+    return action[1]();
+  };
+  passing.set(topic, { topic, message, good, action: action && [action[0], act], ondismiss });
+  draw();
+}
+
+export function dismiss(topic) {
+  if (passing.delete(topic)) draw();
+}
+
+export function report(failure) {
+  notify("page", sentence(failure.message.replace(/^./, (letter) => letter.toUpperCase())));
+}
