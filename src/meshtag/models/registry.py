@@ -16,6 +16,7 @@ METHODS = {
     "embedding": "meshtag.models.embedding:Embedding",
     "encoder": "meshtag.models.encoder:EncoderModel",
     "stack": "meshtag.models.stack:Stack",
+    "supplementary": "meshtag.models.supplementary:Supplementary",
     "textcnn": "meshtag.neural.textcnn:TextCnn",
     "xml-cnn": "meshtag.neural.xml_cnn:XmlCnn",
 }
