@@ -89,6 +89,11 @@ def test_our_notes_are_replaced_after_going_through_zotero(note, rest):
     assert once.decode() == f"TY  - JOUR\r\nTI  - One\r\n{rest}ER  - \r\n\r\n"
 
 
+def test_our_marks_are_replaced_in_zoteros_table():
+    data = "Title,Notes,Manual Tags\nOne,<p>Mine</p><p>Old [meshtag]</p>,Gout [meshtag]; mine\n"
+    assert written(parsed(data), "csv").splitlines()[1].startswith(b"One,<p>Mine</p>, mine,")
+
+
 def test_the_list_of_headings_survives_zotero():
     data = "TY  - JOUR\nTI  - One\nKW  - Gout\nKW  - Asthma/prevention & control\n"
     [citation] = parsed(f"{data}N1  - <p>MeSH headings: Asthma/prevention &amp; control</p>\nER  - \n")

@@ -111,6 +111,8 @@ def test_a_sheet_with_only_titles_is_read_and_a_cover_sheet_is_not():
     [
         {"title": {"0": "Asthma", "1": "Gout"}, "abstract": {"0": "a", "1": float("nan")}},
         {"title": ["Asthma", "Gout"], "abstract": ["a", None]},
+        {"title": ["Asthma", "Gout"], "abstract": ["a", None], "search": "mine"},
+        {"title": {"7": "Asthma", "9": "Gout"}, "abstract": {"7": "a"}},
         {"0": {"title": "Asthma", "abstract": "a"}, "1": {"title": "Gout"}},
         {"columns": ["title", "abstract"], "index": [0, 1], "data": [["Asthma", "a"], ["Gout", None]]},
         [
@@ -121,6 +123,11 @@ def test_a_sheet_with_only_titles_is_read_and_a_cover_sheet_is_not():
 )
 def test_a_data_frame_in_any_layout(frame, indent):
     assert texts(json.dumps(frame, indent=indent)) == [("Asthma", "a"), ("Gout", "")]
+
+
+def test_lists_in_one_record_are_no_table():
+    assert titles('{"title": ["One"], "author": ["A", "B"]}') == ["One"]
+    assert titles('{"id": 1, "title": ["One", "Uno"], "abstract": "a"}') == ["One; Uno"]
 
 
 @given(st.lists(st.sampled_from([float("nan"), float("-inf"), -1, "NaN", '\\"NaN', "\\"])), st.integers(1, 9))

@@ -250,3 +250,12 @@ def test_a_conversion_names_the_fields_that_it_has_no_place_for(data, names):
 @pytest.mark.parametrize("format", ["csv", "xlsx", "ris", "bibtex", "medline", "pubmed-xml", "jsonl"])
 def test_nothing_is_left_out_of_a_files_own_format(format):
     assert not left_out(parsed(FILES[format], indexing=True), format)
+
+
+@pytest.mark.parametrize("value", ["kw", '"gout, " # kw'])
+def test_keywords_that_name_a_string_keep_it(value):
+    once = written(
+        parsed(f"@string{{kw = {{mine}}}}\n@misc{{k, title = {{One}}, keywords = {value}}}"), "bibtex"
+    )
+    assert f"keywords = {value} # {{, Budesonide".encode() in once
+    assert written(parsed(once), "bibtex") == once

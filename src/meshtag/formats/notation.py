@@ -70,7 +70,7 @@ def provenance(suggested: Headings, reviewed: bool = False) -> str:
 
 def without_ours(value: str) -> str:
     """A value without what an earlier run added, even if a reference manager has joined it to others."""
-    if "meshtag" not in value:
+    if not re.search(r"\[\}?meshtag\{?\]", value):
         return value
     rest = re.sub(r"<p>[^<]*+</p>", lambda paragraph: "" if is_ours(paragraph[0]) else paragraph[0], value)
     lines = (";".join(part for part in line.split(";") if not is_ours(part)) for line in rest.split("\n"))
@@ -106,19 +106,22 @@ def parse_headings(texts: Iterable[str], *, complete: bool = False) -> tuple[Ass
     A list with no star or qualifier at all may have lost them, so they count as unknown unless the
     format always keeps them (`complete`).
     """
-    found: dict[tuple[str, str], AssignedHeading] = {}
+    found: dict[tuple[str, str], list[AssignedHeading]] = {}  # some vendors repeat one for each qualifier
     for text in filter(None, map(tidy, texts)):
         heading = parse_heading(text)
-        key = heading.ui, heading.name
-        if is_ours(text) or not any(key):
-            continue
-        if earlier := found.get(key):  # some vendors repeat a heading for each qualifier
-            aspects = dict.fromkeys((*(earlier.qualifiers or ()), *(heading.qualifiers or ())))
-            heading = AssignedHeading(*key, earlier.major or heading.major, tuple(aspects))
-        found[key] = heading
-    if complete or any(heading.major or heading.qualifiers for heading in found.values()):
-        return tuple(found.values())
+        if (heading.ui or heading.name) and not is_ours(text):
+            found.setdefault((heading.ui, heading.name), []).append(heading)
+    headings = tuple(map(_joined, found.values()))
+    if complete or any(heading.major or heading.qualifiers for heading in headings):
+        return headings
     return tuple(AssignedHeading(*key) for key in found)
+
+
+def _joined(repeats: list[AssignedHeading]) -> AssignedHeading:
+    if len(repeats) == 1:
+        return repeats[0]
+    qualifiers = dict.fromkeys(qualifier for heading in repeats for qualifier in heading.qualifiers or ())
+    return AssignedHeading(repeats[0].ui, repeats[0].name, any(h.major for h in repeats), tuple(qualifiers))
 
 
 def parse_concepts(texts: Iterable[str]) -> tuple[AssignedHeading, ...]:

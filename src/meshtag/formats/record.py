@@ -12,6 +12,7 @@ from meshtag.errors import MeshtagError
 from meshtag.formats.cleaning import as_pmid, doi_in, is_absent, prose, tidy, year_in
 from meshtag.formats.keywords import split_keywords
 from meshtag.formats.notation import is_ours, parse_concepts, parse_headings
+from meshtag.formats.source import InputFile
 
 
 class Moment(msgspec.Struct, frozen=True):
@@ -134,10 +135,14 @@ def sorted_subjects(fields: Fields, *, from_nlm: bool = False) -> Fields:
     return fields | {"mesh": mesh, "keywords": keywords, "author_keywords": []}
 
 
-def with_surroundings(parts: Iterable[tuple[int, Citation] | str]) -> Found:
-    """The records among these parts, each with the text before it, and the last with the text after it."""
+def with_surroundings(parts: Iterable[tuple[int, Citation] | str], source: InputFile | None = None) -> Found:
+    """The records among these parts, each with the text before it, and the last with the text after it.
+
+    With `source`, the text between two records is held to the limit on a record's size.
+    """
     held: tuple[int, Citation] | None = None
     between: list[str] = []
+    size = 0
 
     def beside(record: tuple[int, Citation], side: str) -> tuple[int, Citation]:
         line, citation = record
@@ -149,7 +154,10 @@ def with_surroundings(parts: Iterable[tuple[int, Citation] | str]) -> Found:
     try:
         for part in parts:
             if isinstance(part, str):
+                size = (size if between else 0) + len(part) + 1
                 between.append(part)
+                if source:
+                    source.check_size(size, held[0] if held else 1)
                 continue
             previous, held = held, beside(part, "before")
             if previous:

@@ -11,8 +11,8 @@ from meshtag.formats.cleaning import group_author, is_english
 from meshtag.formats.json.results import without_results
 from meshtag.formats.notation import spell
 from meshtag.formats.record import Cell, Original
-from meshtag.formats.source import InputFile, ReadOptions
-from meshtag.formats.tables.columns import fit, layout_of, mismatch, row_citation
+from meshtag.formats.source import InputFile
+from meshtag.formats.tables.columns import TEXT_ROLES, fit, layout_of, mismatch, row_citation
 
 # The keys under which an object in a list keeps the value that matters.
 _VALUE_KEYS = ("uri", "ui", "descriptor_ui", "label", "name", "display_name", "date-parts")
@@ -46,28 +46,46 @@ def _assigned(listed: Any) -> tuple[AssignedHeading, ...] | None:
     return headings if all(heading.ui or heading.name for heading in headings) else None
 
 
-def _rows_in(frame: dict[str, Any], options: ReadOptions) -> list[Any] | None:
+def _rows_in(frame: dict[str, Any], source: InputFile, line: int) -> list[Any] | None:
     """The rows of an object that is a whole table, as pandas and R write one; None for a single record."""
-    values = list(frame.values())
-    if not values or not all(isinstance(value, dict | list) for value in values):
+    columns = {
+        name: dict(enumerate(value)) if isinstance(value, list) else value
+        for name, value in frame.items()
+        if isinstance(value, dict | list)
+    }
+    if not columns:
         return None
-    if not fit(tuple(frame), options):  # rows by their index
-        is_rows = all(isinstance(value, dict) and fit(tuple(value), options) for value in values)
-        return values if is_rows and "metadata" not in frame else None
-    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in values]
-    index = columns[0].keys()
-    if any(column.keys() != index for column in columns) or any(is_english(str(key)) for key in index):
+    names, is_all_columns, options = tuple(frame), len(columns) == len(frame), source.options
+    if not fit(names, options):  # rows by their index
+        rows = list(frame.values())
+        is_rows = all(isinstance(row, dict) and fit(tuple(row), options) for row in rows)
+        return rows if is_rows and "metadata" not in frame else None
+    layout = layout_of(names, options)
+    texts = [columns.get(names[layout[role][0]], {}) for role in TEXT_ROLES if role in layout]
+    index = texts[0].keys()
+    # One record may have its title in a list, as Crossref's has, or by language.
+    is_index = (len(index) > 1 or all(map(_is_digits, index))) and not any(
+        is_english(str(key)) for key in index
+    )
+    if not (index and is_index and (is_all_columns or (texts[1:] and texts[1].keys() == index))):
         return None
-    if len(index) < 2 and isinstance(values[0], list):  # Crossref wraps each value in a list
-        return None
-    return [dict(zip(frame, (column[key] for column in columns), strict=True)) for key in index]
+    if max(map(len, texts)) * len(frame) > 10 * sum(map(len, columns.values())) + 100_000:
+        raise source.error("is a table by columns, but they differ too much in length", line)
+    return [
+        {name: columns[name].get(key) if name in columns else value for name, value in frame.items()}
+        for key in dict.fromkeys(key for text in texts for key in text)
+    ]
+
+
+def _is_digits(key: object) -> bool:
+    return isinstance(key, str) and key.isdecimal()
 
 
 def citations_in(
     value: Any, source: InputFile, line: int, *, is_first: bool, text: str = ""
 ) -> Iterator[Citation]:
     """The citations in a JSON value, which `text` may spell: a record, or a whole table in one object."""
-    rows = _rows_in(value, source.options) if isinstance(value, dict) else None
+    rows = _rows_in(value, source, line) if isinstance(value, dict) else None
     for record in [value] if rows is None else rows:
         if citation := citation_in(
             record, source, line, is_first=is_first, text=text if rows is None else ""

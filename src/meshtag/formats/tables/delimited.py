@@ -164,7 +164,7 @@ def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
 
 
 def read(source: InputFile) -> Found:
-    return with_surroundings(_parts(source))
+    return with_surroundings(_parts(source), source)
 
 
 def fields(original: Original) -> Fields:

@@ -19,7 +19,7 @@ def names_in(row: Sequence[Cell]) -> tuple[str, ...]:
 
 def best_header(rows: Sequence[Sequence[Cell]], options: ReadOptions) -> tuple[int, int]:
     """The fit and position of the row that serves best as the header; the fit is 0 if none can."""
-    fits = [fit(names_in(row), options) for row in rows]
+    fits = [fit(names_in(list(filter(None, row))), options) for row in rows]
     best = max(fits, default=0)
     return best, fits.index(best) if fits else 0
 

@@ -10,7 +10,7 @@ import msgspec
 from meshtag.citation import Citation, Headings
 from meshtag.formats.keywords import split_keywords
 from meshtag.formats.metadata import author_text, metadata_of, surroundings_of
-from meshtag.formats.notation import spell
+from meshtag.formats.notation import spell, without_ours
 from meshtag.formats.output import Output
 from meshtag.formats.record import Cell, Original, Results, TableFile, original_in
 from meshtag.formats.revision import revised, revisions
@@ -66,7 +66,10 @@ def _their_cells(citation: Citation, output: Output) -> list[tuple[str, Cell, bo
     """Each cell with its column's name, and whether the column is written even if it stays empty."""
     if original := original_in("csv", citation):
         cells = _revised_cells(original, citation) if output.reviewed else original.cells
-        pairs = list(zip(original.columns, cells, strict=True))
+        pairs = [  # a reference manager's table has our earlier marks among its tags and notes
+            (name, without_ours(cell) if isinstance(cell, str) else cell)
+            for name, cell in zip(original.columns, cells, strict=True)
+        ]
         pairs += [("sheet", original.table.sheet)] if original.table and original.table.sheet else []
         return [
             (name, cell, True) for name, cell in pairs if name.strip() not in (*OUR_COLUMNS, REVIEWED_COLUMN)

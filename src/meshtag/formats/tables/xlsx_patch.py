@@ -104,7 +104,7 @@ def _patched(
 
 
 def with_our_columns(workbook: io.BytesIO, results: Results) -> bytes | None:
-    """The records' one workbook, with their results added; None if it is damaged or not UTF-8."""
+    """The records' one workbook, with their results added; None if it is not a sound, plain .xlsx file."""
     sheets: _Sheets = {}
     for citation, headings in results:
         place = citation.original.place
@@ -119,6 +119,8 @@ def with_our_columns(workbook: io.BytesIO, results: Results) -> bytes | None:
 def _copied(workbook: io.BytesIO, sheets: _Sheets) -> bytes | None:
     content = io.BytesIO()
     with zipfile.ZipFile(workbook) as old, zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as new:
+        if b"spreadsheetml.sheet.main" not in old.read("[Content_Types].xml"):
+            return None  # Excel opens neither macros nor a template under the name .xlsx
         for member in old.infolist():
             entry = zipfile.ZipInfo(member.filename, member.date_time)
             entry.compress_type = zipfile.ZIP_DEFLATED

@@ -98,7 +98,7 @@ def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
 
 def read(source: InputFile) -> Found:
     """An entry is kept as a row: `text` is its `type{key`, and the cells are its values as written."""
-    return with_surroundings(_parts(source))
+    return with_surroundings(_parts(source), source)
 
 
 def field_name(column: str) -> str:

@@ -2,8 +2,9 @@
 
 import logging
 import re
+from array import array
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -28,13 +29,15 @@ class _Chunk(NamedTuple):
 
     line: int
     text: str
-    depths: list[int]  # after each brace
+    depths: Sequence[int]  # after each brace
 
 
 def _chunks(source: InputFile) -> Iterator[_Chunk]:
     def chunk() -> _Chunk:
         text = "".join(parts)
-        return _Chunk(start, text, list(accumulate(1 if b == "{" else -1 for b in _BRACE.findall(text))))
+        return _Chunk(
+            start, text, array("i", accumulate(1 if b[0] == "{" else -1 for b in _BRACE.finditer(text)))
+        )
 
     parts: list[str] = []
     start, size = 1, 0

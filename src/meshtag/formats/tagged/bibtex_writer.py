@@ -83,7 +83,7 @@ def _change_keywords(entries: list[Entry], changes: dict[str, str], added: list[
     """Drop our earlier keywords, make the changes to the others, and add these."""
     place = next((n for n, (name, _) in enumerate(entries) if field_name(name) == "keywords"), len(entries))
     name, value = entries[place] if place < len(entries) else ("keywords", "{}")
-    if value[:1] not in ("{", '"') or value[-1:] not in ("}", '"'):  # it names a @string
+    if re.search(r'(?:^|["}]\s*#\s*)[A-Za-z]', value):  # it names a @string
         value = re.sub(r" # \{(?:, [^,]*\[meshtag\])+\}$", "", value)
         ours = "".join(f", {escape(as_keyword(text))}" for text in added)
         entries[place] = name, f"{value} # {{{ours}}}" if added else value

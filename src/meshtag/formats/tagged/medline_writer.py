@@ -57,7 +57,9 @@ def _converted(citation: Citation, output: Output) -> list[Entry]:
 
 def _kept(original: Original, citation: Citation, output: Output) -> list[Entry]:
     entries = [
-        (tag, v) for tag, v in entries_of(original) if not (tag in ("MH", "RN", "PT", "GN") and is_ours(v))
+        (tag, v)
+        for tag, v in entries_of(original)
+        if not (tag in ("MH", "RN", "PT", "OT", "GN") and is_ours(v))
     ]
     if output.reviewed:
         # A substance that is a descriptor goes with its heading.

@@ -53,7 +53,7 @@ def _kept(original: Original, citation: Citation, output: Output) -> list[Entry]
     entries = [
         (tag, rest)
         for tag, value in entries_of(original)
-        if (rest := without_ours(value) if tag in ("KW", "N1") else value) or not value
+        if (rest := value if tag in ("TI", "T1", "AB", "N2") else without_ours(value)) or not value
     ]
     if output.reviewed:
         own = [(tag, value) for tag, value in entries if not _is_listing(tag, value)]

@@ -23,11 +23,12 @@ _READ_NAMES = (
 )
 _READ = frozenset(_READ_NAMES.split())
 _DOIS: Callable[[Element], Any] = etree.XPath(
-    "(*/*|*)/ELocationID[@EIdType='doi'][not(@ValidYN='N')] | */ArticleIdList/ArticleId[@IdType='doi']"
+    "(*/Article|*/Book)/ELocationID[@EIdType='doi'][not(@ValidYN='N')]"
+    " | */ArticleIdList/ArticleId[@IdType='doi']"
 )
 _INNER_OTHERS: Callable[[Element], Any] = etree.XPath(
-    "(*/*/AuthorList/Author/AffiliationInfo)[1] | */*/Abstract/CopyrightInformation"
-    " | */History | */ReferenceList[1]"
+    "*/Article/AuthorList/Author[AffiliationInfo][1]/AffiliationInfo[1]"
+    " | */Article/Abstract/CopyrightInformation | */History | */ReferenceList[1]"
 )
 _ARTICLES = "PubmedArticle|PubmedBookArticle"
 _JOURNAL_NAMES = ("ISOAbbreviation", "Title", "BookTitle")
@@ -177,11 +178,16 @@ def fields(original: Original) -> Fields:
 
 
 def _author(author: Element) -> str:
-    parts = _children(author)
+    parts = {part.tag: part.text or "" for part in author}
     if "CollectiveName" in parts:
-        return group_author(text_of(parts["CollectiveName"]))
-    given = _name(parts.get("ForeName")) or _name(parts.get("Initials"))
-    return ", ".join(filter(None, (_name(parts.get("LastName")), given)))
+        return group_author(text_of(author.find("CollectiveName")))
+    last, given = parts.get("LastName", ""), parts.get("ForeName") or parts.get("Initials")
+    return f"{last}, {given}" if last and given else last or given or ""
+
+
+def _named(parts: dict[object, Element], *names: str) -> list[str]:
+    """The text of the first of these children that has any."""
+    return [text for name in names if (text := _name(parts.get(name)))][:1]
 
 
 def _fields(record: Element, headings: tuple[AssignedHeading, ...]) -> Fields:
@@ -193,18 +199,22 @@ def _fields(record: Element, headings: tuple[AssignedHeading, ...]) -> Fields:
     authors = (
         a for listing in lists if listing.get("Type") != "editors" for a in listing.iterchildren("Author")
     )
-    pages = texts(article, "Pagination/MedlinePgn")
+    parts = _children(article)
+    journal, pages = _children(parts.get("Journal", parts.get("Book"))), _children(parts.get("Pagination"))
+    issue = _children(journal.get("JournalIssue")) or journal
     others = [*other_children(document, _READ), *other_children(top.get("Article"), _READ)]
     return {
         "pmid": [_name(top.get("PMID"))],
         "doi": list(map(_name, _DOIS(record)[-1:])),
         "authors": [_author(author) for author in authors if author.get("ValidYN") != "N"],
-        "volume": texts(article, "Journal/JournalIssue/Volume", "Book/Volume"),
-        "issue": texts(article, "Journal/JournalIssue/Issue"),
-        "pages": pages or texts(article, "Pagination/StartPage"),
-        "last_page": [] if pages else texts(article, "Pagination/EndPage"),
-        "issn": texts(article, "Journal/ISSN"),
-        "language": [name for name in texts(article, "Language") if name != UNKNOWN_LANGUAGE],
+        "volume": _named(issue, "Volume"),
+        "issue": _named(issue, "Issue"),
+        "pages": _named(pages, "MedlinePgn", "StartPage"),
+        "last_page": [] if _named(pages, "MedlinePgn") else _named(pages, "EndPage"),
+        "issn": _named(journal, "ISSN"),
+        "language": [
+            name for name in map(_name, article.iterchildren("Language")) if name != UNKNOWN_LANGUAGE
+        ],
         "keywords": [
             text_of(k)
             for listing in _theirs(document, "KeywordList")
