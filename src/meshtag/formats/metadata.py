@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from meshtag.citation import AssignedHeading, Citation
 from meshtag.formats.cleaning import as_pmid, doi_in, one_line, tidy
 from meshtag.formats.output import Output
-from meshtag.formats.record import Fields, Original, first, listed, pmid_of
+from meshtag.formats.record import Fields, Original, first, listed, original_in, pmid_of
 
 
 class GroupName(str):
@@ -57,6 +57,10 @@ def author_text(name: str) -> str:
 
 def _original(citation: Citation) -> Original:
     """A citation that no reader made has no fields, but an id that is a number is taken as its PMID."""
+    if (original := original_in("pubmed-xml", citation)) and not original.fields:
+        from meshtag.formats.xml.pubmed import fields
+
+        return replace(original, fields=fields(original))
     if isinstance(citation.original, Original):
         return citation.original
     identifier = one_line(citation.id or "")

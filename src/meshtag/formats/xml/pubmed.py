@@ -96,7 +96,7 @@ def _name(element: Element | None) -> str:
     return "" if element is None else " ".join((element.text or "").split())
 
 
-def _citation(text: str | None, record: Element) -> Citation:
+def _citation(text: str | None, record: Element, with_fields: bool) -> Citation:
     document = document_of(record)
     top = _children(document)
     article = _children(top["Article"]) if "Article" in top else top
@@ -111,6 +111,7 @@ def _citation(text: str | None, record: Element) -> Citation:
     names = (_children(top.get("MedlineJournalInfo")).get("MedlineTA"), *map(journal.get, _JOURNAL_NAMES))
     types = _theirs(article.get("PublicationTypeList", document), "PublicationType")
     headings = headings_in(top.get("MeshHeadingList"))
+    details = _fields(record, headings) if with_fields else {}
     concepts = _concepts(top, {heading.name for heading in headings})
     return Citation(
         id=_name(top.get("PMID")) or _other_id(record) or None,
@@ -122,7 +123,7 @@ def _citation(text: str | None, record: Element) -> Citation:
         publication_types=tuple(map(_name, types)) or None,
         headings=headings,
         supplementary=concepts if concepts or headings else None,
-        original=Original("pubmed-xml", text, fields=_fields(record, headings)) if text else None,
+        original=Original("pubmed-xml", text, fields=details) if text else None,
     )
 
 
@@ -139,7 +140,7 @@ def _changes(source: InputFile, originals: bool = True) -> Iterator[tuple[int, P
         citation = None
         if record.tag != "DeleteCitation":
             whole = f"<PubmedArticle>{text}</PubmedArticle>" if bare else text
-            citation = _citation(whole if originals else None, record)
+            citation = _citation(whole if originals else None, record, source.options.indexing)
             if not (citation.id or citation.title or citation.abstract or len(document) > 1):
                 source.skip("the record has no PMID, title or abstract", line)
                 continue
@@ -173,6 +174,7 @@ def read(source: InputFile) -> Found:
 
 
 def fields(original: Original) -> Fields:
+    """For a record that was not read for indexing: they are slow to gather, and few callers need them."""
     record = parse(original.text)
     return _fields(record, headings_in(document_of(record).find("MeshHeadingList")))
 
