@@ -114,6 +114,8 @@ def test_refusals(api):
     assert refusal(api.get(EXPORT), 400) == "no record is reviewed yet"
     api.save(record, accept("Asthma"))
     assert "finished" in refusal(api.get(EXPORT, params={"format": "corpus"}), 400)
+    api.save(record, reject("Asthma"), revision=1, finished=True)
+    assert "empty" in refusal(api.get(EXPORT, params={"format": "corpus"}), 400)
     assert "did you mean ris" in refusal(api.get(EXPORT, params={"format": "riss"}), 400)
     refusal(api.get(EXPORT, params={"file": 10**9}), 404)
 

@@ -44,6 +44,8 @@ def export(records: Iterable[StoredRecord], stream: BinaryIO, format: str, vocab
     left_out: list[str] = []
     if format == CORPUS:
         stream.writelines(corpus_line(c) for c in map(training_citation, records) if c.headings)
+        if not stream.tell():
+            raise UsageError("no record has an accepted heading yet, so the corpus would be empty")
     else:
         results = ((r.citation, final_headings(r, vocabulary, explain=format == "html")) for r in records)
         write(results, stream, format, vocabulary=vocabulary, reviewed=True, warn=left_out.append)

@@ -66,6 +66,9 @@ export async function go(destination, { replace = false, unless = () => false } 
     for (const dialog of document.querySelectorAll("dialog[open]:not(#token-dialog)")) dialog.close();
     arrivals.dispatchEvent(new CustomEvent(view, { detail: draft }));
     return true;
+  } catch (failure) {
+    if (mine === turn) throw failure;
+    return false;
   } finally {
     if (mine === turn) setBusy(false);
   }
