@@ -58,6 +58,18 @@ class Client(httpx.Client):
         """The decisions in MEDLINE's notation; a rejected one is `-Name`."""
         return {spelt(d) if d["accepted"] else f"-{d['name']}" for d in self.review(record)["decisions"]}
 
+    def standing(self, record):
+        """The labels and publication types that are accepted, or are the record's own and not rejected."""
+        body = self.get(f"{RECORDS}/{record}").json()
+        review = body["review"]
+        labels = {label["ui"]: label for label in body["existing"] + review["decisions"]}.values()
+        types = {*body["existing_publication_types"], *review["publication_types"]}
+        return {
+            *(spelt(label) for label in labels if label.get("accepted", True)),
+            *body["unknown_headings"],
+            *(types - set(review.get("rejected_publication_types", ()))),
+        }
+
 
 def spelt(heading):
     qualifiers = heading.get("qualifiers") or []

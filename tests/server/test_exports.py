@@ -120,7 +120,7 @@ def test_refusals(api):
     refusal(api.get(EXPORT, params={"file": 10**9}), 404)
 
 
-OWN_FORMATS = ["medline", "ris", "bibtex", "pubmed-xml", "csv", "xlsx", "jsonl"]
+OWN_FORMATS = ["medline", "ris", "bibtex", "pubmed-xml", "csv", "xlsx"]
 
 
 def decide_on_own(api, record):
@@ -155,11 +155,21 @@ def test_decisions_on_a_records_own_headings_are_exported(api, format):
     (again,) = api.upload(content, "again")
     assert {"Malaria", "lecanemab"} <= api.decided(again)
     assert "Review" in api.review(again)["publication_types"]
-    (line,) = lines(api.get(EXPORT, params={"file": api.files()[0]["id"]}))
-    assert set(map(spelt, line["headings"])) == {
-        *("Asthma/*epidemiology", "Anemia/genetics", "*Mice", "*Kenya", "Not A Heading", "Malaria")
-    }
-    assert [concept["name"] for concept in line["supplementary"]] == ["lecanemab"]
+    assert api.standing(again) == api.standing(record)
+    assert api.decided(again) <= api.decided(record)
+    exported = api.get(EXPORT, params={"file": api.files()[0]["id"], "format": format}).content
+    assert "Malaria" in text_of(exported) and "lecanemab" in text_of(exported)
+
+
+def test_json_lines_list_only_what_was_accepted(api):
+    (record,) = api.upload(MEDLINE, "pubmed.nbib")
+    decide_on_own(api, record)
+    reply = api.get(EXPORT)
+    (line,) = lines(reply)
+    accepted = {"Asthma/*epidemiology", "Anemia/genetics", "*Kenya", "Malaria", "lecanemab"}
+    assert set(map(spelt, line["headings"] + line["supplementary"])) == accepted
+    assert line["publication_types"] == ["Review"]
+    assert api.decided(api.upload(reply.content, "again")[0]) == accepted
 
 
 def test_accepting_a_records_own_headings_changes_none_of_its_lines(api):

@@ -1,6 +1,5 @@
 """On the review page no decision is lost, and none is made by accident."""
 
-import json
 import random
 from contextlib import ExitStack
 
@@ -315,12 +314,8 @@ def test_two_tabs_at_random_while_the_server_stops_and_starts(tabs, tmp_path, se
         kept = [
             row for row in screen if row["state"] == "accepted" or (row["own"] and row["state"] != "rejected")
         ]
-        labels = {spelt(row) for row in kept if not row["type"]} | {"Not A Heading"}
+        accepted = {spelt(row) for row in kept if row["state"] == "accepted"}
+        standing = {*map(spelt, kept), "Not A Heading"}
         for format in ("jsonl", "medline", "ris", "bibtex", "pubmed-xml", "csv"):
-            api.upload(api.get(EXPORT, params={"format": format, "file": 1}).content, "back")
-            back = api.files()[0]["id"]
-            (summary,) = api.get(RECORDS, params={"file": back}).json()
-            api.change(summary["id"], {"field": "finished", "value": True})
-            line = json.loads(api.get(EXPORT, params={"file": back}).text)
-            assert set(map(spelt, line["headings"] + line["supplementary"])) == labels, format
-            assert set(line["publication_types"]) == {row["name"] for row in kept if row["type"]}, format
+            (back,) = api.upload(api.get(EXPORT, params={"format": format, "file": 1}).content, "back")
+            assert api.standing(back) == (accepted if format == "jsonl" else standing), format

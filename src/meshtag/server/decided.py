@@ -59,9 +59,13 @@ def _final_types(record: StoredRecord) -> list[str]:
     return [name for name in names if name not in review.rejected_publication_types]
 
 
-def final_headings(record: StoredRecord, vocabulary: Vocabulary, *, explain: bool = False) -> Headings:
-    """What was accepted, and what the record came with unless it was rejected."""
+def final_headings(
+    record: StoredRecord, vocabulary: Vocabulary, *, keep_own: bool, explain: bool
+) -> Headings:
+    """What was accepted and, with `keep_own`, what the record came with unless it was rejected."""
     year = record.suggestions.mesh_year if record.suggestions else vocabulary.year
+    if not keep_own:
+        record = record._replace(citation=Citation())
     final = Headings(publication_types=_final_types(record), mesh_year=year)
     for space in LABEL_SPACES:
         getattr(final, space.key).extend(_final_labels(record, space, vocabulary, explain))

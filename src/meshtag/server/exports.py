@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import PurePath
 from typing import Annotated, BinaryIO
 from urllib.parse import quote
@@ -23,6 +24,8 @@ router = reviews_router()
 BLOCK = 1 << 16
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 CORPUS = "corpus"
+# These have one list of headings, which programs take for the ones that a person accepted.
+ACCEPTED_ONLY = ("jsonl", "bioasq", CORPUS)
 MOST_LEFT_OUT = 2000  # characters of the header, which must fit in a proxy's buffer
 
 
@@ -47,7 +50,8 @@ def export(records: Iterable[StoredRecord], stream: BinaryIO, format: str, vocab
         if not stream.tell():
             raise UsageError("no record has an accepted heading yet, so the corpus would be empty")
     else:
-        results = ((r.citation, final_headings(r, vocabulary, explain=format == "html")) for r in records)
+        final = partial(final_headings, keep_own=format not in ACCEPTED_ONLY, explain=format == "html")
+        results = ((record.citation, final(record, vocabulary)) for record in records)
         write(results, stream, format, vocabulary=vocabulary, reviewed=True, warn=left_out.append)
     return "; ".join(left_out)
 

@@ -56,6 +56,7 @@ class FileList(BaseModel):
     files: list[File]
     input_formats: dict[str, str] = Field(description="Each name with its label")
     output_formats: dict[str, str]
+    accepted_only: list[str] = Field(description="The output formats without a record's undecided headings")
 
 
 class Summary(BaseModel):

@@ -37,7 +37,12 @@ class Reading(StrictBody):
 def list_files(services: Services) -> FileList:
     """The files under review, newest first, with the progress of each."""
     inputs = {name: format.label for name, format in INPUTS.items()}
-    return FileList(files=services.store.files(), input_formats=inputs, output_formats=exports.labels())
+    return FileList(
+        files=services.store.files(),
+        input_formats=inputs,
+        output_formats=exports.labels(),
+        accepted_only=list(exports.ACCEPTED_ONLY),
+    )
 
 
 @router.post(

@@ -6,7 +6,7 @@ import { outbox, settled } from "./draft.js";
 import { dismiss, notify } from "./notices.js";
 
 const { format, unfinished } = $("export").elements;
-let fileId, finished, begun;
+let fileId, finished, begun, acceptedOnly;
 
 async function requireSaved() {
   await settled();
@@ -16,11 +16,11 @@ async function requireSaved() {
 /** Of one file, or of all if `id` is null. */
 export async function offerExport(id) {
   await requireSaved();
-  const { files, output_formats } = await call("GET", "reviews/files");
+  const { files, output_formats, accepted_only } = await call("GET", "reviews/files");
   const chosen = files.filter((file) => id === null || file.id === id);
   if (!chosen.length) return notify("page", "That file has been deleted, so there is nothing to export.");
   const total = (key) => chosen.reduce((sum, file) => sum + file[key], 0);
-  [fileId, finished, begun] = [id, total("finished"), total("begun")];
+  [fileId, finished, begun, acceptedOnly] = [id, total("finished"), total("begun"), accepted_only];
   $("export-title").textContent = `Export ${id === null ? "all reviewed records" : chosen[0].name}`;
   if (!format.length) {
     format.append(...options(output_formats));
@@ -41,10 +41,9 @@ function chooseFormat() {
 function describe() {
   const records = finished + (unfinished.checked ? begun : 0);
   $("download").disabled = !records;
-  const rest =
-    format.value === "corpus"
-      ? "All others are left out, even those that a record came with."
-      : "Those that a record came with stay unless you rejected them. Undecided suggestions are left out.";
+  const rest = acceptedOnly.includes(format.value)
+    ? "All others are left out, even those that a record came with."
+    : "Those that a record came with stay unless you rejected them. Undecided suggestions are left out.";
   $("export-note").textContent = records
     ? `${count(records, "record")}, with the headings that you accepted. ${rest}`
     : `No record is ${begun ? "finished" : "reviewed"} yet.`;
