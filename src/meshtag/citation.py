@@ -33,7 +33,7 @@ class AssignedHeading(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Citation(Struct, frozen=True, kw_only=True):
-    """One bibliographic record. Models see only `title` and `abstract`."""
+    """One bibliographic record. Models see only `title`, `abstract`, `journal` and `year`."""
 
     id: str | None = None
     title: str = ""

@@ -28,6 +28,7 @@ from meshtag.models.storage import Manifest, StoredModel, TrainedOn, foreign_fil
 from meshtag.models.validation_scores import ValidationScores
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
+from meshtag.text.tokens import TEXT_VERSION
 
 
 def train(
@@ -39,6 +40,7 @@ def train(
     *,
     settings: Mapping[str, Any] | None = None,
     unlabelled: Iterable[Citation] = (),
+    heading_sets: Iterable[Citation] = (),
     jobs: int = 1,
     progress: Progress = SILENT,
     map_shards: ShardMapper | None = None,
@@ -60,10 +62,22 @@ def train(
         _warn_of_overlap(labelled, held_out, progress)
         for citation in unlabelled:
             identity.update(msgspec.json.encode([citation.title, citation.abstract]))
+        for citation in heading_sets:
+            identity.update(msgspec.json.encode(citation))
         workspace = checkpoints / identity.hexdigest()[:16]
         with writing(workspace), needs_extra("train"), _kept_unless_refused(workspace):
             model = kind.train(
-                Task(labelled, held_out, vocabulary, workspace, unlabelled, jobs, progress, map_shards),
+                Task(
+                    labelled,
+                    held_out,
+                    vocabulary,
+                    workspace,
+                    unlabelled,
+                    jobs,
+                    progress,
+                    map_shards,
+                    heading_sets,
+                ),
                 options,
             )
         threshold, figures = _validate(model, held_out, vocabulary)
@@ -72,6 +86,7 @@ def train(
         if not figures["micro_f1"]:
             progress.note("warning: the model found no heading of the validation records; it needs more data")
         manifest = Manifest(
+            text_version=TEXT_VERSION,
             method=method,
             options=asdict(options),
             mesh_year=vocabulary.year,

@@ -16,11 +16,25 @@ from meshtag.progress import Progress, counted
 @click.command("train")
 @click.argument("method")
 @click.argument("files", metavar="TRAIN...", nargs=-1, required=True, type=options.PATH)
-@click.option("--valid", required=True, type=options.PATH, metavar="FILE", help="Indexed records to tune on.")
+@click.option(
+    "--valid",
+    required=True,
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="Indexed records to tune on.",
+)
 @click.option("-o", "--output", required=True, type=options.PATH, metavar="DIR", help="The model's folder.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="An option of the method.")
 @click.option(
     "--unlabelled", multiple=True, type=options.PATH, metavar="FILE", help="Abstracts on every topic."
+)
+@click.option(
+    "--headings-only",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="PMIDs with the UIs of their headings.",
 )
 @options.mesh
 @engine_options
@@ -29,10 +43,11 @@ from meshtag.progress import Progress, counted
 def command(
     method: str,
     files: tuple[Path, ...],
-    valid: Path,
+    valid: tuple[Path, ...],
     output: Path,
     settings: tuple[str, ...],
     unlabelled: tuple[Path, ...],
+    headings_only: tuple[Path, ...],
     mesh: Path | None,
     engine: str,
     address: str | None,
@@ -43,6 +58,7 @@ def command(
 
     METHOD is stack (the most accurate), or one of the others in docs/training.md.
     """
+    from meshtag.corpus.heading_sets import HeadingSets
     from meshtag.corpus.labelled import Files
     from meshtag.mesh import load_vocabulary
     from meshtag.scale.cluster import cluster, map_shards
@@ -51,7 +67,7 @@ def command(
     for setting in settings:
         if "=" not in setting:
             raise UsageError(f"--set {setting}: write it as NAME=VALUE")
-    for path in (*files, valid, *unlabelled):
+    for path in (*files, *valid, *unlabelled, *headings_only):
         if path.resolve().is_relative_to(output.resolve()):
             raise UsageError(f"-o {output} would replace the input {path}")
         if path.exists() and not (path.is_file() or path.is_dir()):
@@ -61,11 +77,12 @@ def command(
         stored = train(
             method,
             Files(files, **reading),
-            Files([valid], **reading),
+            Files(valid, **reading),
             load_vocabulary(mesh, progress=progress),
             output,
             settings=dict(setting.split("=", 1) for setting in settings),
             unlabelled=Files(unlabelled, **reading),
+            heading_sets=HeadingSets(headings_only),
             jobs=jobs,
             progress=progress,
             map_shards=map_shards if on_ray else None,

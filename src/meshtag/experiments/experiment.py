@@ -34,7 +34,6 @@ from meshtag.models.options import parse_options
 from meshtag.models.registry import method_class
 from meshtag.models.storage import StoredModel
 from meshtag.progress import SILENT, Progress
-from meshtag.text import Batch
 from meshtag.training import train
 
 FORMAT_VERSION = 1  # part of every fingerprint
@@ -164,7 +163,9 @@ class Experiment:
         return stored
 
     def _score(self, name: str, stored: StoredModel, citations: list[Citation]) -> None:
-        scores = vstack([stored.model.scores(Batch(group)) for group in batched(citations, 64)], format="csr")
+        scores = vstack(
+            [stored.model.scores(stored.batch(group)) for group in batched(citations, 64)], format="csr"
+        )
         arrays = {
             "fingerprint": np.frombuffer(self._scored_from(name), np.uint8),
             "data": scores.data,

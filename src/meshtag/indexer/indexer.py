@@ -22,7 +22,6 @@ from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
 from meshtag.models.base import DEFAULT_PROFILE, RANKING_DEPTH
 from meshtag.models.storage import StoredModel
 from meshtag.progress import SILENT, Progress
-from meshtag.text import Batch
 from meshtag.threads import map_in_order
 
 PROFILES = (DEFAULT_PROFILE, "accurate")
@@ -85,13 +84,15 @@ class Indexer:
         title: str = "",
         abstract: str = "",
         *,
+        journal: str | None = None,
+        year: int | None = None,
         limit: int | None = None,
         threshold: float | None = None,
         explain: bool = False,
         mesh_filter: bool = False,
     ) -> Headings:
         """The headings for one text, best first: at most `limit`, each scoring at least `threshold`."""
-        citations = [Citation(title=title, abstract=abstract)]
+        citations = [Citation(title=title, abstract=abstract, journal=journal, year=year)]
         [(_, headings)] = self.index(
             citations, limit=limit, threshold=threshold, explain=explain, mesh_filter=mesh_filter
         )
@@ -135,7 +136,7 @@ class Indexer:
 
     def score_batch(self, citations: list[Citation], threshold: float) -> csr_array:
         """The scores that reach `threshold`, citations by the descriptors of `vocabulary`."""
-        scores = self._model.predict(Batch(citations), RANKING_DEPTH).scores
+        scores = self._model.predict(self.stored.batch(citations), RANKING_DEPTH).scores
         chosen = self._choose(scores, _Request(RANKING_DEPTH, threshold, False, False))
         if self._numbered is self.vocabulary:
             return chosen
@@ -143,7 +144,7 @@ class Indexer:
         return csr_array((chosen.data, numbers, chosen.indptr), (len(citations), len(self.vocabulary)))
 
     def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
-        model, batch = self._model, Batch(citations)
+        model, batch = self._model, self.stored.batch(citations)
         prediction = model.predict(batch, max(RANKING_DEPTH, request.limit or 0))
         chosen = self._choose(prediction.scores, request)
         rows, numbers = row_of_entries(chosen), chosen.indices.tolist()

@@ -16,6 +16,6 @@ def apply_year(model: Model, trained: Vocabulary, wanted: Vocabulary) -> tuple[M
         return model, trained, trained.is_subject
     kept = [wanted[wanted.numbers[old.ui]] if old.ui in wanted.numbers else old for old in trained]
     added = [new for new in wanted if new.ui not in trained.numbers]
-    both = Vocabulary.of(kept + added, wanted.year, wanted.extras)
+    both = Vocabulary.of(kept + added, wanted.year, wanted.extras, supplementary=wanted.supplementary)
     current = np.array([ui in wanted.numbers for ui in both.uis]) & both.is_subject
     return model.with_vocabulary(both), both, current

@@ -39,6 +39,7 @@ class Task:
     jobs: int = 1
     progress: Progress = SILENT
     map_shards: ShardMapper | None = None  # a cluster to use in place of `jobs` threads
+    heading_sets: Iterable[Citation] = ()  # further indexed citations, of which only the headings are known
 
 
 class Capability(Flag):

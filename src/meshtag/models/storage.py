@@ -1,10 +1,10 @@
 """A model folder: `model.json`, the vocabulary, and the method's safetensors arrays."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 import numpy as np
@@ -23,6 +23,8 @@ from meshtag.models.options import Fraction, parse_options
 from meshtag.models.registry import method_class
 from meshtag.models.validation_scores import NAME as VALIDATION_SCORES
 from meshtag.models.validation_scores import ValidationScores
+from meshtag.text import Batch
+from meshtag.text.tokens import TEXT_VERSION
 
 FORMAT_VERSION = 2
 MANIFEST_FILE = "model.json"
@@ -48,6 +50,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     """The content of `model.json`."""
 
     format_version: int = FORMAT_VERSION
+    text_version: Annotated[int, msgspec.Meta(ge=1, le=TEXT_VERSION)] = 1  # see `text/tokens.py`
     method: str
     options: dict[str, Any]
     mesh_year: int | None
@@ -74,6 +77,10 @@ class StoredModel:
     manifest: Manifest
     counts: Array
     validation_scores: ValidationScores | None = None
+
+    def batch(self, citations: Sequence[Citation]) -> Batch:
+        """The citations, tokenised as the model's training records were."""
+        return Batch(citations, self.manifest.text_version)
 
     def save(self, path: Path) -> None:
         with atomic_folder(path) as folder:

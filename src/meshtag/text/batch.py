@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from meshtag.arrays import Array
 from meshtag.citation import Citation, Match
 from meshtag.text.features import Counts
-from meshtag.text.tokens import Tokens
+from meshtag.text.tokens import TEXT_VERSION, Tokens
 
 
 class Batch:
-    """Titles and abstracts, and nothing else of the records. Models share what is derived from them."""
+    """Titles, abstracts, journals and years, and nothing else. Models share what is derived from them."""
 
-    def __init__(self, citations: Sequence[Citation]) -> None:
+    def __init__(self, citations: Sequence[Citation], text_version: int = TEXT_VERSION) -> None:
+        self.text_version = text_version
         self.titles = [citation.title for citation in citations]
         self.abstracts = [citation.abstract for citation in citations]
+        self.journals = [citation.journal for citation in citations]
+        self.years = [citation.year for citation in citations]
         # Not `cached_property`: before Python 3.12 its one lock makes all threads take turns.
         self._tokens: Tokens | None = None
         self._counts: Counts | None = None
@@ -24,7 +27,7 @@ class Batch:
     @property
     def tokens(self) -> Tokens:
         if self._tokens is None:
-            self._tokens = Tokens.of_records(self.titles, self.abstracts)
+            self._tokens = Tokens.of_records(self.titles, self.abstracts, self.text_version)
         return self._tokens
 
     @property

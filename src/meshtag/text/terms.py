@@ -13,7 +13,7 @@ import numpy as np
 from meshtag.arrays import Array, ranges
 from meshtag.errors import UsageError
 from meshtag.text.colours import mere_colours
-from meshtag.text.tokens import CAPITALS, STOP, Tokens
+from meshtag.text.tokens import CAPITALS, STOP, TEXT_VERSION, Tokens
 
 LONGEST = 8  # tokens in a term
 _LOOSE_LONGEST = 6
@@ -62,10 +62,12 @@ def _phrases(tokens: Tokens) -> Iterator[tuple[Array, Array, int, bool]]:
         hashes = hashes[:-1] + stems[length:]
 
 
-def entries(terms: Iterable[tuple[str, int]], label_bits: int = LABEL_BITS) -> tuple[Array, Array]:
+def entries(
+    terms: Iterable[tuple[str, int]], label_bits: int = LABEL_BITS, version: int = TEXT_VERSION
+) -> tuple[Array, Array]:
     """The entries for (term, label) pairs, and the pair that each came from."""
     listed = list(terms)
-    tokens = Tokens.of_terms(term for term, _ in listed)
+    tokens = Tokens.of_terms((term for term, _ in listed), version)
     labels = np.array([label for _, label in listed], np.uint64)
     if labels.max(initial=0) >> np.uint64(label_bits):
         raise UsageError(f"terms can be matched for {1 << label_bits:,} labels, and the vocabulary has more")
@@ -111,10 +113,10 @@ class TermIndex:
     def find(self, tokens: Tokens) -> Mentions:
         """All mentions, by record and label, first to last. Loose ones count where no exact one does."""
         phrases = []
-        for hashes, places, length, is_loose in _phrases(tokens):
+        for hashes, places, length, any_order in _phrases(tokens):
             at = np.flatnonzero(self._sieve.take((hashes >> _SIEVE_SHIFT).view(np.int64)))
             phrases.append(
-                (_keys(hashes[at], is_loose, self.label_bits), places[at], places[at + length - 1] + 1)
+                (_keys(hashes[at], any_order, self.label_bits), places[at], places[at + length - 1] + 1)
             )
         sought, start, end = map(np.concatenate, zip(*phrases, strict=True))
         order = np.flatnonzero(~mere_colours(tokens, start, end))
@@ -122,7 +124,7 @@ class TermIndex:
         first = np.searchsorted(self._hashes, sought[order])
         count = np.searchsorted(self._hashes, sought[order], "right") - first
         entry, phrase = ranges(first, count), np.repeat(order, count)
-        start, end, loose = start[phrase], end[phrase], sought[phrase] & np.uint64(1 << self.label_bits) != 0
+        start, end, loose = start[phrase], end[phrase], is_loose(sought[phrase], self.label_bits)
         covered = _covered(start, end, ~loose, len(tokens.table))
 
         pair = tokens.row[start].astype(np.int64) << self.label_bits | self.labels[entry]
@@ -140,6 +142,11 @@ class TermIndex:
             loose[kept],
             covered[kept],
         )
+
+
+def is_loose(entries: Array, label_bits: int = LABEL_BITS) -> Array:
+    loose: Array = entries & np.uint64(1 << label_bits) != 0
+    return loose
 
 
 def _covered(start: Array, end: Array, covering: Array, tokens: int) -> Array:

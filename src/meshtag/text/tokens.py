@@ -14,7 +14,7 @@ import Stemmer
 from meshtag.arrays import Array, batched, find_sorted, ranges
 from meshtag.text.abbreviations import definitions
 from meshtag.text.chunks import END, Chunks
-from meshtag.text.words import STOP_WORDS, american, pieces, singular
+from meshtag.text.words import STOP_WORDS, american, pieces, singular, singular_noun
 
 # A token's flags.
 STOP = 1
@@ -24,6 +24,11 @@ BREAK = 8  # punctuation that no phrase crosses, or the end of a field
 EXPANDED = 16  # part of the long form that stands in for an abbreviation
 CONTINUED = 32  # not the first part of its run of letters and digits
 PLURAL = 64
+CAPITALISED = 128  # begins with a capital
+
+# The rules by which words are hashed are part of a stored model. In version 1 a word can get the hash of a
+# stop word ("toes" and "to", "Wills" and "will"); version 2 keeps the two apart.
+TEXT_VERSION = 2
 
 _TOKEN = struct.Struct("<III")  # word, stem, flags
 _BREAK = _TOKEN.pack(1, 1, BREAK)
@@ -31,24 +36,28 @@ _BREAK = _TOKEN.pack(1, 1, BREAK)
 _STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("porter", 0), threading.Lock()
 
 
-_KNOWN: dict[int, bytes] = {}  # the tokens of the chunks met so far, by their hashes
+_KNOWN: dict[int, dict[int, bytes]] = {1: {}, 2: {}}  # by version: the tokens of chunks, by their hashes
 _MOST_KNOWN = 150_000
 _LONGEST_CHUNK = 64
 
 
-def _encode(chunk: str) -> bytes:
+def _encode(chunk: str, version: int) -> bytes:
     if not chunk[0].isalnum():
         return _BREAK
     flags = CAPITALS if len(chunk) > 1 and chunk.removesuffix("s").isupper() else 0
+    flags |= CAPITALISED * chunk[0].isupper()
     encoded = b""
     for piece in pieces(chunk[:_LONGEST_CHUNK]):
-        word, stem, own = _hashes(piece)
+        word, stem, own = _hashes(piece, version)
         encoded += _TOKEN.pack(word, stem, own | flags | (CONTINUED if encoded else 0))
     return encoded
 
 
-def _hashes(piece: str) -> tuple[int, int, int]:
-    one = singular(piece)
+def _hashes(piece: str, version: int) -> tuple[int, int, int]:
+    if version > 1 and piece in STOP_WORDS:
+        apart = crc32(f" {piece}".encode())
+        return apart, apart, STOP
+    one = singular(piece) if version == 1 else singular_noun(piece)
     word = american(one)
     with _STEMMER_LOCK:
         stem = _STEMMER.stemWord(word)
@@ -56,22 +65,22 @@ def _hashes(piece: str) -> tuple[int, int, int]:
     return crc32(word.encode()), crc32(stem.encode()), flags
 
 
-def word_hash(word: str) -> int:
+def word_hash(word: str, version: int = TEXT_VERSION) -> int:
     """What `Tokens.word` holds for a word in lower case."""
-    return _hashes(word)[0]
+    return _hashes(word, version)[0]
 
 
-def _look_up(text: str, chunks: Chunks) -> tuple[Array, Array]:
+def _look_up(text: str, chunks: Chunks, version: int) -> tuple[Array, Array]:
     """The tokens of all chunks, and how many each has. Python sees each distinct chunk once."""
     distinct, example, which = _distinct(chunks.hashes)
-    keys = distinct.tolist()
-    encoded = list(map(_KNOWN.get, keys))
-    if len(_KNOWN) > _MOST_KNOWN:
-        _KNOWN.clear()
+    keys, known = distinct.tolist(), _KNOWN[version]
+    encoded = list(map(known.get, keys))
+    if len(known) > _MOST_KNOWN:
+        known.clear()
     missing = [number for number, tokens in enumerate(encoded) if tokens is None]
     spans = zip(chunks.starts[example[missing]].tolist(), chunks.ends[example[missing]].tolist(), strict=True)
     for number, (start, end) in zip(missing, spans, strict=True):
-        encoded[number] = _KNOWN[keys[number]] = _encode(text[start:end])
+        encoded[number] = known[keys[number]] = _encode(text[start:end], version)
     complete = cast(list[bytes], encoded)
     sizes = np.fromiter(map(len, complete), np.int64, len(keys)) // _TOKEN.size
     table = np.frombuffer(b"".join(complete), "<u4").reshape(-1, 3)
@@ -114,7 +123,7 @@ class Tokens:
     spans: Array | None = None  # (2, tokens): where each token's chunk starts and ends in its field
 
     @classmethod
-    def of_records(cls, titles: Sequence[str], abstracts: Sequence[str]) -> Self:
+    def of_records(cls, titles: Sequence[str], abstracts: Sequence[str], version: int = TEXT_VERSION) -> Self:
         fields = [
             field.replace(END, " ") for record in zip(titles, abstracts, strict=True) for field in record
         ]
@@ -122,7 +131,7 @@ class Tokens:
             return cls(np.zeros((0, 3), np.uint32), np.zeros(1, np.int64))
         text = END.join(fields) + END
         chunks = Chunks.of(text)
-        table, sizes = _expand(text, chunks, *_look_up(text, chunks))
+        table, sizes = _expand(text, chunks, *_look_up(text, chunks, version))
         bounds = np.append(0, np.cumsum(sizes)[chunks.closes])
         for number, field in enumerate(fields):
             if field.isupper() and field.count(" ") > 1:  # capitals throughout mark no acronym
@@ -131,13 +140,13 @@ class Tokens:
         return cls(table, bounds, np.repeat([chunks.starts - origins, chunks.ends - origins], sizes, axis=1))
 
     @classmethod
-    def of_terms(cls, terms: Iterable[str]) -> Self:
+    def of_terms(cls, terms: Iterable[str], version: int = TEXT_VERSION) -> Self:
         """Each term as the title of a record, without breaks, and with its capitals and abbreviations."""
         tables, sizes = [np.zeros((0, 3), np.uint32)], [np.zeros(1, np.int64)]
         for group in batched(terms, 20_000):
             text = "".join(term.replace(END, " ") + END + END for term in group)
             chunks = Chunks.of(text)
-            table, lengths = _look_up(text, chunks)
+            table, lengths = _look_up(text, chunks, version)
             kept = table[:, 2] & BREAK == 0
             tables.append(table[kept])
             sizes.append(np.diff(np.cumsum(kept)[np.cumsum(lengths)[chunks.closes] - 1], prepend=0))

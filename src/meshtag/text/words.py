@@ -75,6 +75,14 @@ def singular(piece: str) -> str:
     return piece
 
 
+def singular_noun(piece: str) -> str:
+    """`singular`, but the noun of a plural is never a stop word: "toes" gives "toe", and "theses" "thesis"."""
+    one = singular(piece)
+    if one != piece and (one in STOP_WORDS or len(one) < 4) and piece.endswith("es"):
+        return piece[:-2] + "is" if piece.endswith("eses") else piece[:-1] if piece.endswith("oes") else one
+    return one
+
+
 def american(piece: str) -> str:
     if piece in STOP_WORDS or not _MAYBE_BRITISH.search(piece):
         return piece

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import starmap
 from pathlib import Path
 from typing import Self
@@ -10,17 +11,19 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from meshtag.arrays import Array, batched, ranges
+from meshtag.arrays import Array, batched, from_rows, ranges
 from meshtag.citation import Citation
 from meshtag.corpus.labelled import label_matrix
 from meshtag.files import atomic_folder
 from meshtag.models.base import Task
+from meshtag.models.common.record_weights import record_weights, shared_topics
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.text import Batch
 from meshtag.text.features import Counts, DocumentFrequencies, FeatureSpace
 from meshtag.text.tokens import Tokens
 
 SHARD_SIZE = 2048
+_MOST_SOURCES = 10_000  # any further ones count as one
 _CITATIONS = msgspec.msgpack.Decoder(list[Citation])
 
 
@@ -88,11 +91,9 @@ class TokenizedCorpus:
 
     def _shard(self, first: int, rows: Array) -> Shard:
         arrays = load_arrays(self.folder, str(first))
-        bounds, columns, indptr = arrays["bounds"], arrays["columns"], arrays["indptr"]
+        bounds, labels = arrays["bounds"], self._labels(arrays)
         lengths = np.diff(bounds).reshape(-1, 2)[rows]
         table = arrays["tokens"].take(ranges(bounds[2 * rows], lengths.sum(axis=1)), axis=0)
-        shape = (len(indptr) - 1, self.descriptors)
-        labels = csr_array((np.ones(len(columns), np.float32), columns, indptr), shape=shape)
         tokens = Tokens(table, np.append(0, np.cumsum(lengths)))
         return Shard(tokens, labels[rows], self.weights[first + rows], first + rows)
 
@@ -101,6 +102,22 @@ class TokenizedCorpus:
         for path in sorted(self.folder.glob("unlabelled-*.safetensors")):
             arrays = load_arrays(self.folder, path.stem)
             yield Tokens(arrays["tokens"], arrays["bounds"])
+
+    def heading_sets(self) -> csr_array:
+        """The task's heading sets, by descriptors."""
+        return self._labels(load_arrays(self.folder, "heading-sets"))
+
+    def _labels(self, arrays: dict[str, Array]) -> csr_array:
+        columns, indptr = arrays["columns"], arrays["indptr"]
+        return csr_array(
+            (np.ones(len(columns), np.float32), columns, indptr), (len(indptr) - 1, self.descriptors)
+        )
+
+    @cached_property
+    def indexing_years(self) -> Array:
+        """`years`, with that of a recent record where it is unknown."""
+        known = self.years[self.years > 0]
+        return np.where(self.years > 0, self.years, np.quantile(known, 0.8) if len(known) else np.inf)
 
     def frequencies(self) -> DocumentFrequencies:
         return DocumentFrequencies(Counts.of(shard.tokens) for shard in self.shards())
@@ -127,7 +144,7 @@ class TokenizedCorpus:
         draw is fixed, so a smaller sample lies within a larger.
         """
         merit = (
-            self.weights**3
+            self.weights**4
             * np.where(self.has_abstract, 1, 0.2)
             / np.sqrt(np.bincount(self.sources)[self.sources])
         )
@@ -144,7 +161,7 @@ class TokenizedCorpus:
 
 def _write(task: Task, folder: Path) -> None:
     numbers: dict[str | None, int] = {}
-    facts = []
+    facts, topics = [], []
     with task.progress.task("Reading words") as advance:
         for shard, citations in enumerate(batched(task.corpus, SHARD_SIZE)):
             tokens = Batch(citations).tokens
@@ -154,9 +171,16 @@ def _write(task: Task, folder: Path) -> None:
             save_arrays(folder, name, arrays | {"columns": labels.indices, "indptr": labels.indptr})
             (folder / f"{name}.msgpack").write_bytes(msgspec.msgpack.encode(citations))
             rows = [
-                (numbers.setdefault(c.source, len(numbers)), c.year or 0, bool(c.abstract)) for c in citations
+                (
+                    numbers.setdefault(c.source, min(len(numbers), _MOST_SOURCES - 1)),
+                    c.year or 0,
+                    bool(c.abstract),
+                )
+                for c in citations
             ]
             facts.append(np.array(rows, np.int32))
+            by_source = from_rows(([source] for source, _, _ in rows), _MOST_SOURCES).T
+            topics = [sum(topics, by_source @ labels.multiply(~task.vocabulary.is_check_tag))]
             advance(len(citations))
         for shard, citations in enumerate(batched(task.unlabelled, SHARD_SIZE)):
             tokens = Batch(citations).tokens
@@ -165,18 +189,20 @@ def _write(task: Task, folder: Path) -> None:
     sources, years, has_abstract = np.concatenate(facts).T
     valid = [(numbers.get(citation.source, -1), citation.year or 0) for citation in task.valid]
     in_domain = np.isin(sources, [source for source, _ in valid])
-    weights = record_weights(years, in_domain, max(year for _, year in valid))
+    sizes = np.bincount(sources)
+    overlap = shared_topics(csr_array(topics[0])[: len(sizes)], sizes)[sources]
+    usual = np.mean(overlap[in_domain]) if in_domain.any() else np.inf
+    latest = max(year for _, year in valid) or int(years.max())
+    weights = record_weights(years, in_domain, latest, overlap / max(usual, 1e-3))
+    save_arrays(folder, "heading-sets", _heading_sets(task))
     records = {"sources": sources, "years": years, "has_abstract": has_abstract > 0, "in_domain": in_domain}
     save_arrays(folder, "records", records | {"weights": weights})
 
 
-def record_weights(years: Array, in_domain: Array, latest: int) -> Array:
-    """How much each record should count, at most 1.
-
-    The validation records stand for what the model will meet. A record counts half if it comes from another
-    source than they, and half again if it is over 25 years older, since the rules of indexing have changed.
-    """
-    old = (years > 0) & (years < latest - 25)
-    weights: Array = (np.where(in_domain, 1, 0.5) * np.where(old, 0.5, 1)).astype(np.float32)
-    relative: Array = weights / weights.max()
-    return relative
+def _heading_sets(task: Task) -> dict[str, Array]:
+    """Without the records of the corpus or of validation, which would be learned through them."""
+    known = {citation.id for part in (task.corpus, task.valid) for citation in part} - {None}
+    numbers = task.vocabulary.numbers
+    others = (citation.headings for citation in task.heading_sets if citation.id not in known)
+    sets = from_rows(([numbers[h.ui] for h in own if h.ui in numbers] for own in others), len(numbers))
+    return {"columns": sets.indices, "indptr": sets.indptr}

@@ -2,7 +2,8 @@
 
 A text is the TF-IDF-weighted sum of its words' vectors. So is a descriptor, of the words of its terms and
 definition, plus vectors of its own and of its ancestors. Besides indexed citations, each definition serves
-as a text with that descriptor and its parents as headings.
+as a text with that descriptor and its parents as headings, and the names of some of the headings of a
+heading set serve as a text with all of them.
 """
 
 import numpy as np
@@ -25,7 +26,8 @@ _LEAST_STEPS = 50
 _RANDOM_NEGATIVES = 1024
 _TEXT_DROPOUT, _DESCRIPTOR_DROPOUT = 0.3, 0.2
 _OWN_SHARE, _ANCESTORS_SHARE = 0.25, 0.3  # of a descriptor's vector, where its words have 1
-_DEFINITION_WEIGHT = 0.3  # as a record
+_DEFINITION_WEIGHT, _HEADING_SET_WEIGHT = 0.3, 0.25  # as records
+_NAMED_SHARE = 0.5  # of a heading set
 _POPULARITY = 0.4  # a descriptor's bias is this times the logarithm of its count
 
 
@@ -47,13 +49,18 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
     words = unit_rows(definition + space.vectors(termed))
     family = _OWN_SHARE * identity + _ANCESTORS_SHARE * unit_rows(tree.ancestors + identity)
     descriptors = hstack([words, family], format="csr")
-    texts = vstack([citations, definition], format="csr")
+    rng = np.random.default_rng(options.seed)
+    sets = corpus.heading_sets()[: options.records]
+    named = sets.multiply(~vocabulary.is_check_tag).tocsr()
+    named.data *= rng.random(named.nnz) < _NAMED_SHARE
+    of_sets = unit_rows(named @ space.vectors(Counts.of(Tokens.of_terms(names(vocabulary)))), 1e-3)
+    texts = vstack([citations, definition, of_sets], format="csr")
     texts.resize((texts.shape[0], descriptors.shape[1]))
-    labels = vstack([corpus.labels(), 2 * identity + tree.parents], format="csr")
-    weights = np.append(corpus.weights[corpus.chosen], np.full(size, _DEFINITION_WEIGHT, np.float32))
+    labels = vstack([corpus.labels(), 2 * identity + tree.parents, sets], format="csr")
+    others = np.repeat(np.float32([_DEFINITION_WEIGHT, _HEADING_SET_WEIGHT]), [size, sets.shape[0]])
+    weights = np.append(corpus.weights[corpus.chosen], others)
     popularity = weights @ labels
 
-    rng = np.random.default_rng(options.seed)
     table = np.zeros((descriptors.shape[1], options.dimensions), np.float32)
     sample = vstack([citations[:50_000], words, *map(space.vectors, unlabelled)], format="csr")
     table[: len(space)] = _latent_words(sample, options.dimensions, rng)
@@ -72,7 +79,8 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
 def _entry_terms(vocabulary: Vocabulary) -> list[str]:
     extras = vocabulary.extras
     return [
-        "; ".join(d.entry_terms + (extras[d.ui].more_terms if d.ui in extras else ())) for d in vocabulary
+        "; ".join(d.entry_terms + (extras[d.ui].more_terms + extras[d.ui].synonyms if d.ui in extras else ()))
+        for d in vocabulary
     ]
 
 

@@ -18,7 +18,7 @@ from meshtag.models.embedding.options import SHARPNESS, EmbeddingOptions
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.text import Batch
 from meshtag.text.features import Counts, FeatureSpace
-from meshtag.text.tokens import Tokens
+from meshtag.text.tokens import TEXT_VERSION, Tokens
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,7 @@ class Embedding(Model):
     descriptors: QuantisedVectors
     biases: Array
     proposed: int  # only so many, the commonest, are compared with every text; any may be a candidate
+    text_version: int = TEXT_VERSION
 
     @classmethod
     def train(cls, task: Task, options: EmbeddingOptions) -> Self:
@@ -91,7 +92,9 @@ class Embedding(Model):
         return self.descriptors
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
-        added = self.embed(Counts.of(Tokens.of_terms(definitions(vocabulary)[len(self.biases) :])))
+        added = self.embed(
+            Counts.of(Tokens.of_terms(definitions(vocabulary)[len(self.biases) :], self.text_version))
+        )
         return replace(
             self,
             descriptors=self.descriptors.joined(added),
@@ -100,6 +103,7 @@ class Embedding(Model):
 
     def save(self, folder: Path) -> None:
         own = {"words": packed(self.words), "word_scales": self.word_scales, "biases": self.biases}
+        own["text_version"] = np.array([self.text_version])
         save_arrays(folder, "embedding", own | self.space.arrays() | self.descriptors.arrays("descriptors"))
 
     @classmethod
@@ -116,4 +120,5 @@ class Embedding(Model):
             descriptors,
             arrays["biases"],
             options.proposed,
+            int(arrays.get("text_version", [1])[0]),
         )

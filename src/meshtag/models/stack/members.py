@@ -11,7 +11,8 @@ from meshtag.models.base import Model
 from meshtag.models.options import parse_options
 from meshtag.models.registry import method_class
 from meshtag.models.stack.options import StackOptions
-from meshtag.models.storage import FORMAT_VERSION, StoredModel
+from meshtag.models.storage import StoredModel
+from meshtag.text.tokens import TEXT_VERSION
 
 _OPTIONS_FILE = "options.json"  # only of a member that was trained apart from the stack
 
@@ -34,7 +35,7 @@ def trained_members(options: StackOptions, vocabulary: Vocabulary) -> dict[str, 
             raise UsageError(f"{folder} holds a {method} model; name that once, in members or accurate")
         if stored.vocabulary.uis != vocabulary.uis:
             raise UsageError(f"{folder} has another vocabulary than the stack; give --mesh {folder}")
-        if stored.manifest.format_version != FORMAT_VERSION:
+        if stored.manifest.text_version != TEXT_VERSION:
             raise UsageError(f"{folder} has an older format, which a new stack cannot hold; train it again")
         members[method] = stored
     return members

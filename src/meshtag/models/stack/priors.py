@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from scipy.sparse import diags_array
+from scipy.sparse import vstack
 
-from meshtag.arrays import Array, padded, row_of_entries, top_entries
+from meshtag.arrays import Array, padded
 from meshtag.mesh import CHECK_TAGS, Vocabulary
 from meshtag.models.common.quantised_matrix import QuantisedMatrix
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
+from meshtag.models.stack.label_relations import label_relations
 from meshtag.models.storage import load_arrays, save_arrays
 
 # A descriptor's category is its check tag or a branch of the tree such as C04. Category 0 is unknown.
@@ -23,17 +24,12 @@ _CATEGORIES += [
 CATEGORIES = len(_CATEGORIES)
 COUNT_STEPS = 12  # a count is stored as one byte: this many steps for each unit of log(1 + count)
 _MATRICES = ("ancestors", "cooccurrence", "implications")
-_COOCCURRING = 12
-_CERTAIN, _LEAST_SUPPORT = 0.99, 50
-# The branches that may imply a check tag. In a corpus of trials, every drug would seem to bring Humans.
-_IMPLY_SPECIES = ("B", "C22", "M")
-_IMPLY_AGE_OR_SEX = ("A", "C", "M")
-_SPECIES = ("Humans", "Animals")
+_MOST_RECORDS = 1_000_000
 
 
 @dataclass(frozen=True)
 class LabelPriors:
-    counts: Array  # by descriptor: weighted records, in-domain records, all of PubMed (0 if unknown)
+    counts: Array  # by descriptor: weighted records, in-domain records, all of PubMed (0 if unknown), heading sets
     shape: Array  # by descriptor: two categories, depth, children, 1 if it may be suggested
     ancestors: QuantisedMatrix  # descriptors by descriptors: 1 for a parent, less for those above
     cooccurrence: QuantisedMatrix  # the share of the row's records that have the column too
@@ -41,24 +37,18 @@ class LabelPriors:
 
     @classmethod
     def of(cls, corpus: TokenizedCorpus, vocabulary: Vocabulary) -> Self:
-        sample = corpus.heaviest(1_000_000)
+        sample, sets = corpus.heaviest(_MOST_RECORDS), corpus.heading_sets()[:_MOST_RECORDS]
         labels, weights = sample.labels(), sample.weights[sample.chosen]
-        weighted = weights @ labels
         extras = (vocabulary.extras.get(ui) for ui in vocabulary.uis)
         pubmed = [(extra and extra.pubmed_count) or 0 for extra in extras]
-        counts = np.stack([weighted, sample.in_domain[sample.chosen] @ labels, pubmed], axis=1)
-        together = (labels.T @ diags_array(weights) @ labels).tocsr()
-        rows = row_of_entries(together)
-        together.data *= (rows != together.indices) & (together.data > weights.max())
-        implied = together.copy()
-        certain = (together.data >= _CERTAIN * weighted[rows]) & (weighted[rows] >= _LEAST_SUPPORT)
-        implied.data = (certain & _may_imply(vocabulary, rows, together.indices)).astype(np.float32)
-        together.data /= weighted[rows] + 2
-        together.data *= together.data > 0.1
-        together.eliminate_zeros()
+        counts = np.stack(
+            [weights @ labels, sample.in_domain[sample.chosen] @ labels, pubmed, sets.sum(axis=0)], axis=1
+        )
         stored = np.round(np.minimum(np.log1p(counts) * COUNT_STEPS, 255)).astype(np.uint8)
-        cooccurrence = QuantisedMatrix.of(top_entries(together, _COOCCURRING))
-        return cls(stored, *_from_tree(vocabulary), cooccurrence, QuantisedMatrix.of(implied))
+        every = vstack([labels, sets], format="csr"), np.append(weights, np.ones(sets.shape[0], np.float32))
+        return cls(
+            stored, *_from_tree(vocabulary), *map(QuantisedMatrix.of, label_relations(*every, vocabulary))
+        )
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -97,17 +87,6 @@ class LabelPriors:
         arrays = load_arrays(folder, "priors")
         matrices = (QuantisedMatrix.from_arrays(arrays, name) for name in _MATRICES)
         return cls(arrays["counts"], arrays["shape"], *matrices)
-
-
-def _may_imply(vocabulary: Vocabulary, headings: Array, tags: Array) -> Array:
-    def in_branches(branches: tuple[str, ...]) -> Array:
-        within = [any(place.startswith(branches) for place in own) for own in vocabulary.tree.positions]
-        found: Array = (np.array(within) | vocabulary.is_check_tag)[headings]
-        return found
-
-    species = np.array([CHECK_TAGS.get(ui) in _SPECIES for ui in vocabulary.uis])[tags]
-    allowed: Array = np.where(species, in_branches(_IMPLY_SPECIES), in_branches(_IMPLY_AGE_OR_SEX))
-    return allowed & vocabulary.is_check_tag[tags]
 
 
 def _from_tree(vocabulary: Vocabulary) -> tuple[Array, QuantisedMatrix]:

@@ -25,6 +25,7 @@ from meshtag.models.stack.record_classifiers import (
 
 _RECORDS = 200_000
 _LEAST_TYPE_RECORDS = 10
+_TYPES_SINCE = 2006
 
 
 def fit_record_classifiers(
@@ -33,12 +34,15 @@ def fit_record_classifiers(
     """`types` names the publication types to learn; by default, those with enough records."""
     corpus = corpus.heaviest(_RECORDS)
     space = corpus.frequencies().space(60_000, min_stem=3, min_pair=5)
+    recent = _recent(corpus)
     if types is None:
-        counts = Counter(name for citation in corpus for name in types_of(citation) or ())
+        counts = Counter(name for citation in corpus.only(recent) for name in types_of(citation) or ())
         types = sorted(name for name, count in counts.items() if count >= _LEAST_TYPE_RECORDS)
 
-    def fit(names: list[str], of: Callable[[Citation], set[str] | None], size: int, what: str) -> Classifiers:
-        known = corpus.where(lambda citation: of(citation) is not None)
+    def fit(
+        names: list[str], of: Callable[[Citation], set[str] | None], among: Array, size: int, what: str
+    ) -> Classifiers:
+        known = corpus.only(among).where(lambda citation: of(citation) is not None)
         if not (names and len(known)):
             return Classifiers.never(len(space), len(names))
         numbers = {name: number for number, name in enumerate(names)}
@@ -54,11 +58,17 @@ def fit_record_classifiers(
         space,
         QualifierModel(
             qualifiers,
-            fit(qualifiers, qualifiers_of, 150_000, "Qualifier classifiers"),
+            fit(qualifiers, qualifiers_of, corpus.chosen, 200_000, "Qualifier classifiers"),
             _odds(corpus, task.vocabulary),
         ),
-        PublicationTypeModel(types, fit(types, types_of, 50_000, "Publication type classifiers")),
+        PublicationTypeModel(types, fit(types, types_of, recent, 60_000, "Publication type classifiers")),
     )
+
+
+def _recent(corpus: TokenizedCorpus) -> Array:
+    """The records to learn types from. NLM used to add Clinical Trial to every narrower type of trial."""
+    recent: Array = corpus.indexing_years >= _TYPES_SINCE
+    return recent if (recent & corpus.chosen).sum() >= len(corpus) / 10 else corpus.chosen
 
 
 def _odds(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> Array:

@@ -1,0 +1,28 @@
+"""Mentions that a text denies, as in "patients without hypertension", after the manner of NegEx."""
+
+import numpy as np
+
+from meshtag.arrays import Array
+from meshtag.text.tokens import BREAK, CAPITALS, STOP, Tokens, word_hash
+
+
+def _hashes(words: str) -> Array:
+    return np.array([word_hash(word) for word in words.split()], np.uint32)
+
+
+_BEFORE = _hashes("without no non nor neither absence excluding excluded except lacking")
+_AFTER = _hashes("free negative")
+_JOINING = _hashes("of or a an any")
+_REACH = 3
+
+
+def negated(tokens: Tokens, start: Array, end: Array) -> Array:
+    """Whether a negating word stands just after each span of tokens, or shortly before it in its phrase."""
+    found: Array = np.isin(tokens.word[end], _AFTER)
+    in_phrase = np.ones(len(start), bool)
+    for distance in range(1, _REACH + 1):  # before the first token stands the last, which is a break
+        before = (start - distance) % max(len(tokens.table), 1)
+        word, flags = tokens.word[before], tokens.flags[before]
+        found |= in_phrase & np.isin(word, _BEFORE) & (flags & CAPITALS == 0)
+        in_phrase &= (flags & (BREAK | STOP) == 0) | np.isin(word, _JOINING)
+    return found
