@@ -17,6 +17,7 @@ from meshtag.models.common.candidates import Candidates, Features
 from meshtag.models.common.quantised_vectors import QuantisedVectors
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
+from meshtag.text.terms import Mentions
 
 DEFAULT_PROFILE = "default"
 RANKING_DEPTH = 100  # a model should score at least this many descriptors a citation, where it can
@@ -61,6 +62,7 @@ class Prediction:
 
     scores: csr_array  # citations by descriptors, each row stored best first
     supplementary: csr_array | None = None  # the same for supplementary concepts
+    mentions: Mentions | None = None  # of descriptors
     publication_types: list[list[str]] | None = None
 
 

@@ -11,6 +11,7 @@ METHODS = {
     "frequency": "meshtag.models.frequency:Frequency",
     "hgcn4mesh": "meshtag.neural.hgcn4mesh:Hgcn4Mesh",
     "hxml-cnn": "meshtag.neural.hxml_cnn:HxmlCnn",
+    "journal": "meshtag.models.journal:JournalModel",
     "linear": "meshtag.models.linear:Linear",
     "neighbours": "meshtag.models.neighbours:Neighbours",
     "embedding": "meshtag.models.embedding:Embedding",

@@ -67,6 +67,18 @@ def fit_classifiers(
     return Classifiers(QuantisedMatrix.of(pruned.T.tocsr()), biases.astype(np.float16).astype(np.float32))
 
 
+def fit_matrix(
+    task: Task, vectors: csr_array, labels: csr_array, weights: Array, options: LinearOptions
+) -> Classifiers:
+    """The same for examples that are in memory, with a weight for each."""
+    costs = (weights**_EMPHASIS * options.cost).astype(np.float32)
+    blocks, of_blocks = zip(*_solved(vectors, labels, costs, options.seed, task), strict=True)
+    biases = np.where(labels.sum(axis=0) > 0, np.concatenate(of_blocks), NEVER)
+    mean = vectors.sum(axis=0, dtype=np.float64) / vectors.shape[0]
+    pruned = _prune(vstack(blocks, format="csr"), biases, mean, np.ones(len(mean)), options.weights)
+    return Classifiers(QuantisedMatrix.of(pruned.T.tocsr()), biases.astype(np.float16).astype(np.float32))
+
+
 def _prune(weights: csr_array, biases: Array, mean: Array, worth: Array, count: int) -> csr_array:
     """Keep `count` weights, and add to `biases` what the others gave to the mean record.
 

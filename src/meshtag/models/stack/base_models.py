@@ -16,7 +16,9 @@ from meshtag.models.stack.members import load_member, save_member
 from meshtag.models.stack.options import StackOptions
 from meshtag.models.stack.priors import LabelPriors
 from meshtag.models.stack.record_classifiers import RecordClassifiers
+from meshtag.models.stack.related import related_headings
 from meshtag.text import Batch
+from meshtag.text.terms import Mentions
 
 PROPOSALS = 80  # descriptors asked of each generator
 
@@ -24,9 +26,16 @@ PROPOSALS = 80  # descriptors asked of each generator
 @dataclass(frozen=True)
 class BaseOutputs:
     predictions: dict[str, Prediction]  # by generator
+    related: csr_array | None  # headings that go with those proposed, stored best first
     qualifier_margins: Array  # records by qualifiers
     type_margins: Array  # records by publication types
     abstains: Array  # for each record: whether it is to get nothing
+
+    @property
+    def mentions(self) -> Mentions | None:
+        """Where the text names descriptors, from the generator that finds them."""
+        given = (prediction.mentions for prediction in self.predictions.values())
+        return next((mentions for mentions in given if mentions is not None), None)
 
     @property
     def supplementary(self) -> csr_array | None:
@@ -42,6 +51,7 @@ class BaseModels:
     classifiers: RecordClassifiers
     vocabulary: Vocabulary
     own_options: dict[str, dict[str, Any]] = field(default_factory=dict)  # of members trained apart
+    proposes_related: bool = True  # not in format 1
 
     @property
     def label_vectors(self) -> QuantisedVectors | None:
@@ -54,8 +64,10 @@ class BaseModels:
         classifiers = self.classifiers
         vectors = classifiers.space.vectors(batch.counts)
         scored = [(self.generators[name].capabilities, own.scores) for name, own in predictions.items()]
+        proposals = [own.scores for own in predictions.values()]
         return BaseOutputs(
             predictions,
+            related_headings(proposals, self.priors, PROPOSALS) if self.proposes_related else None,
             classifiers.qualifiers.classifiers.margins(vectors),
             classifiers.types.classifiers.margins(vectors),
             abstains(batch, classifiers.space.known_words(vectors), scored, self.vocabulary.is_check_tag),
@@ -81,4 +93,6 @@ class BaseModels:
     def load(cls, folder: Path, vocabulary: Vocabulary, options: StackOptions, version: int) -> Self:
         generators = {name: load_member(folder / name, vocabulary, options) for name in options.members}
         classifiers = RecordClassifiers.load(folder, vocabulary, version)
-        return cls(generators, LabelPriors.load(folder), classifiers, vocabulary)
+        return cls(
+            generators, LabelPriors.load(folder), classifiers, vocabulary, proposes_related=version > 1
+        )

@@ -9,6 +9,7 @@ import numpy as np
 
 from meshtag.arrays import Array, sigmoid
 from meshtag.models import version_1
+from meshtag.models.registry import METHODS
 from meshtag.models.stack.base_models import BaseModels
 from meshtag.models.stack.features import CandidateFeatures
 from meshtag.models.stack.mlp import MLP
@@ -34,7 +35,7 @@ class MetaModel:
 
     @property
     def members(self) -> set[str]:
-        return {name.removesuffix(".rank") for name in self.reranker.features if name.endswith(".rank")}
+        return {name.partition(".")[0] for name in self.reranker.features} & METHODS.keys()
 
     def rerank(self, base: BaseModels, features: CandidateFeatures, abstains: Array) -> RerankOutput:
         reranked = self.reranker(base, features)

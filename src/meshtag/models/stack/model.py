@@ -16,6 +16,7 @@ from meshtag.models.stack.heads.publication_types import choose_types
 from meshtag.models.stack.heads.qualifiers import QualifierInputs, choose_qualifiers
 from meshtag.models.stack.heads.stars import choose_stars
 from meshtag.models.stack.members import load_member
+from meshtag.models.stack.mention_contexts import MentionContexts
 from meshtag.models.stack.meta_model import MetaModel
 from meshtag.models.stack.options import StackOptions
 from meshtag.models.stack.reranker import RerankOutput
@@ -28,6 +29,7 @@ from meshtag.text import Batch
 class StackPrediction(Prediction):
     outputs: BaseOutputs
     reranked: RerankOutput
+    contexts: MentionContexts
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Stack(Model):
             publication_types=choose_types(base.classifiers.types, types, meta.thresholds),
             outputs=outputs,
             reranked=reranked,
+            contexts=MentionContexts.of(batch.tokens, outputs.mentions),
         )
 
     def annotate(
@@ -74,7 +77,11 @@ class Stack(Model):
             choose_stars(reranked, base.priors, meta.thresholds, threshold), cells
         )
         inputs = QualifierInputs(
-            reranked, prediction.outputs.qualifier_margins, base.classifiers.qualifiers, base.priors
+            reranked,
+            prediction.outputs.qualifier_margins,
+            base.classifiers.qualifiers,
+            base.priors,
+            prediction.contexts,
         )
         qualifiers = choose_qualifiers(inputs, meta.qualifiers, meta.thresholds, rows, cells, major)
         return Annotations(major.tolist(), qualifiers)

@@ -50,6 +50,7 @@ class QualifierModel:
     names: list[str]
     classifiers: Classifiers
     odds: Array  # int8, descriptors by qualifiers: the log-odds that the heading takes the qualifier
+    of_contexts: Classifiers | None = None  # on `MentionContexts`; format 1 has none
 
     def log_odds(self, descriptors: Array) -> Array:
         return self.odds[descriptors] / np.float32(ODDS_STEPS)
@@ -88,6 +89,7 @@ class RecordClassifiers:
         qualifiers, types = self.qualifiers, self.types
         (folder / f"{_FILE}.json").write_bytes(msgspec.json.encode(_Names(qualifiers.names, types.names)))
         arrays = qualifiers.classifiers.arrays("qualifiers") | types.classifiers.arrays("types")
+        arrays |= qualifiers.of_contexts.arrays("contexts") if qualifiers.of_contexts else {}
         odds = qualifiers.odds[qualifiers.odds > FORBIDDEN]
         save_arrays(folder, _FILE, self.space.arrays() | arrays | {"allowed_odds": odds})
 
@@ -98,8 +100,11 @@ class RecordClassifiers:
         names = msgspec.json.decode((folder / f"{file}.json").read_bytes(), type=_Names)
         odds = np.full(vocabulary.allowed_qualifiers.shape, FORBIDDEN, np.int8)
         odds[vocabulary.allowed_qualifiers] = arrays["allowed_odds"]
+        of_contexts = Classifiers.from_arrays(arrays, "contexts") if "contexts.biases" in arrays else None
         return cls(
             FeatureSpace.from_arrays(arrays),
-            QualifierModel(names.qualifiers, Classifiers.from_arrays(arrays, "qualifiers"), odds),
+            QualifierModel(
+                names.qualifiers, Classifiers.from_arrays(arrays, "qualifiers"), odds, of_contexts
+            ),
             PublicationTypeModel(names.types, Classifiers.from_arrays(arrays, "types")),
         )

@@ -39,10 +39,12 @@ def shortlist(
     logits[~candidates.mask] = _PADDING
     places, best = top_columns(logits, FINALISTS)
     finalists = Candidates(candidates.labels[rows, places], candidates.mask[rows, places], len(base.priors))
+    values = features.values[rows, :, places]
+    by_name = dict(zip(features.names, values.transpose(2, 0, 1), strict=True))
     context = extract_context(
-        ContextInputs(base, finalists, best, sigmoid(best) * finalists.mask), context_names
+        ContextInputs(base, finalists, best, sigmoid(best) * finalists.mask, by_name), context_names
     )
-    inputs = np.concatenate([features.values[rows, :, places], context.values.transpose(0, 2, 1)], axis=2)
+    inputs = np.concatenate([values, context.values.transpose(0, 2, 1)], axis=2)
     return Shortlist(sigmoid(logits) * candidates.mask, places, finalists, inputs, context.names)
 
 
@@ -53,6 +55,7 @@ class RerankOutput:
     major: Array  # the probability that a finalist is a major topic, if it is right
     places: Array  # of the finalists among the candidates
     first_probabilities: Array  # of all candidates
+    inputs: Array  # the finalists' features
 
     @property
     def all_probabilities(self) -> Array:
@@ -76,5 +79,10 @@ class Reranker:
         finalists = short.finalists
         outputs = sigmoid(self.second(short.inputs, base.priors.categories[finalists.labels]))
         return RerankOutput(
-            finalists, outputs[..., 0] * finalists.mask, outputs[..., 1], short.places, short.probabilities
+            finalists,
+            outputs[..., 0] * finalists.mask,
+            outputs[..., 1],
+            short.places,
+            short.probabilities,
+            short.inputs,
         )

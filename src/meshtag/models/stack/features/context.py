@@ -69,8 +69,21 @@ def similarity_features(inputs: ContextInputs) -> Features:
     cosines *= 1 - np.eye(leaders, finalists.shape[1], dtype=np.float32)
     weights = (inputs.probabilities * ~priors.is_check_tag[finalists.labels])[:, :leaders, None]
     ahead = np.triu(np.ones((leaders, finalists.shape[1]), np.float32), 1)
-    return {
-        "mean": (cosines * weights).sum(axis=1) / (weights.sum(axis=1) + 0.1),
-        "best": (cosines * weights).max(axis=1),
+    weighted = cosines * weights
+    features = {
+        "mean": weighted.sum(axis=1) / (weights.sum(axis=1) + 0.1),
+        "best": weighted.max(axis=1),
         "best_ahead": (cosines * ahead * (weights > 0)).max(axis=1),
     }
+    if (named := inputs.features.get("dictionary.name_in_text")) is not None:
+        # Of two like headings, such as the stellate cells of two organs, the text names one more fully.
+        features["better_named"] = (weighted * cosines * (named[:, :leaders, None] - named[:, None])).max(
+            axis=1
+        )
+    return features
+
+
+def species_features(inputs: ContextInputs) -> Features:
+    """Whether the record is about an animal, and whether the finalist is one."""
+    is_animal = inputs.base.priors.shape[inputs.finalists.labels, 5]
+    return {"animal": is_animal, "best_animal": (inputs.probabilities * is_animal).max(axis=1, keepdims=True)}

@@ -16,7 +16,7 @@ from meshtag.arrays import Array
 from meshtag.errors import MeshtagError
 from meshtag.models.common.candidates import Candidates, Features
 from meshtag.models.stack.base_models import BaseModels, BaseOutputs
-from meshtag.models.stack.features import context, generators, labels, record, text
+from meshtag.models.stack.features import context, era, generators, labels, record, text
 from meshtag.models.stack.features.inputs import ContextInputs, FeatureInputs
 from meshtag.text import Batch
 
@@ -26,6 +26,9 @@ FEATURE_GROUPS: dict[str, Callable[[FeatureInputs], Features]] = {
     "prior": labels.prior_features,
     "record": record.record_features,
     "text": text.text_features,
+    "subjects": text.subject_features,
+    "era": era.era_features,
+    "related": generators.related_features,
 }
 CONTEXT_GROUPS: dict[str, Callable[[ContextInputs], Features]] = {
     "first": context.first_reranker_features,
@@ -33,6 +36,7 @@ CONTEXT_GROUPS: dict[str, Callable[[ContextInputs], Features]] = {
     "cooccurrence": context.cooccurrence_features,
     "category": context.category_features,
     "similarity": context.similarity_features,
+    "species": context.species_features,
 }
 
 

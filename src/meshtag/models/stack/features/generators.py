@@ -1,18 +1,28 @@
 """Features from a candidate generator: its own, and each candidate's score and rank."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from meshtag.arrays import place_of_entries, row_of_entries
-from meshtag.models.common.candidates import Features
+from meshtag.models.common.candidates import Candidates, Features
 from meshtag.models.stack.base_models import PROPOSALS
 from meshtag.models.stack.features.inputs import FeatureInputs
 
 
 def generator_features(name: str, inputs: FeatureInputs) -> Features:
     prediction, candidates = inputs.outputs.predictions[name], inputs.candidates
-    scores = prediction.scores
+    own = inputs.base.generators[name].features(inputs.batch, prediction, candidates)
+    return own | _ranked(prediction.scores, candidates)
+
+
+def related_features(inputs: FeatureInputs) -> Features:
+    related = inputs.outputs.related
+    return {} if related is None else _ranked(related, inputs.candidates)
+
+
+def _ranked(scores: csr_array, candidates: Candidates) -> Features:
     cells = candidates.cells(row_of_entries(scores), scores.indices)
-    return inputs.base.generators[name].features(inputs.batch, prediction, candidates) | {
+    return {
         "score": candidates.scatter_max(cells, np.sqrt(scores.data)),
         "rank": candidates.scatter_max(cells, np.log((PROPOSALS + 20) / (place_of_entries(scores) + 1))),
     }

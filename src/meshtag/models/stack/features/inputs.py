@@ -1,5 +1,6 @@
 """What a group of features is computed from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from meshtag.arrays import Array
@@ -26,3 +27,4 @@ class ContextInputs:
     finalists: Candidates
     logits: Array  # the first reranker's
     probabilities: Array  # the same, and 0 for padding
+    features: Mapping[str, Array]  # the finalists' features from the first level, by name

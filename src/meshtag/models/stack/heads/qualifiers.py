@@ -6,6 +6,7 @@ import numpy as np
 
 from meshtag.arrays import Array, sigmoid
 from meshtag.citation import Qualifier
+from meshtag.models.stack.mention_contexts import MentionContexts
 from meshtag.models.stack.mlp import MLP
 from meshtag.models.stack.priors import LabelPriors
 from meshtag.models.stack.record_classifiers import QualifierModel
@@ -24,6 +25,7 @@ class QualifierInputs:
     margins: Array
     model: QualifierModel
     priors: LabelPriors
+    contexts: MentionContexts
 
     def of(self, rows: Array, places: Array) -> tuple[Array, Array, Array]:
         """For some finalists: the network's inputs, their categories, and offsets to its outputs."""
@@ -33,9 +35,18 @@ class QualifierInputs:
         descriptors = finalists.labels[rows, places]
         odds, margins = self.model.log_odds(descriptors), np.clip(self.margins[rows], -1.5, 2)
         own = np.stack([probabilities[rows, places], self.reranked.major[rows, places]], axis=1)
-        inputs = np.concatenate([sigmoid(odds) ** 0.5, margins, expected[rows], own], axis=1)
-        offsets = np.concatenate([0.8 * odds + 1.8 * margins + 0.6, 0 * odds], axis=1)
-        return inputs, self.priors.categories[descriptors], offsets
+        parts, offsets = (
+            [sigmoid(odds) ** 0.5, margins, expected[rows], own],
+            0.8 * odds + 1.8 * margins + 0.6,
+        )
+        if self.model.of_contexts is not None:
+            vectors = self.contexts.vectors(rows, descriptors, self.priors.branches[descriptors])
+            mentioned = (np.diff(vectors.indptr) > 0)[:, None]
+            local = (np.clip(self.model.of_contexts.margins(vectors), -1.5, 1) + 0.8) * mentioned
+            parts += [local, mentioned, self.reranked.inputs[rows, places]]
+            offsets += 1.5 * local - 0.4 * margins * mentioned
+        inputs = np.concatenate(parts, axis=1, dtype=np.float32)
+        return inputs, self.priors.categories[descriptors], np.concatenate([offsets, 0 * odds], axis=1)
 
 
 def qualifier_probabilities(

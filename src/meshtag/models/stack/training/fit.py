@@ -14,7 +14,7 @@ import numpy as np
 from meshtag.arrays import batched
 from meshtag.errors import UsageError
 from meshtag.files import atomic_folder
-from meshtag.models.base import Model, Task
+from meshtag.models.base import Capability, Model, Task
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.registry import method_class
 from meshtag.models.stack.base_models import BaseModels
@@ -24,10 +24,12 @@ from meshtag.models.stack.options import StackOptions
 from meshtag.models.stack.priors import LabelPriors
 from meshtag.models.stack.record_classifiers import RecordClassifiers
 from meshtag.models.stack.training.folds import folds
+from meshtag.models.stack.training.mention_contexts import fit_context_classifiers
 from meshtag.models.stack.training.meta_model import fit_meta_model
 from meshtag.models.stack.training.out_of_fold import (
     BATCH_SIZE,
     OutOfFoldBatch,
+    RecordFacts,
     predict_batch,
     predict_out_of_fold,
 )
@@ -72,7 +74,7 @@ def predict_validation(
     task: Task, base: BaseModels, members: Sequence[str], size: int
 ) -> list[OutOfFoldBatch]:
     return [
-        predict_batch(base, citations, members, size, np.ones(len(citations)), np.ones(len(citations)))
+        predict_batch(base, citations, members, size, RecordFacts(*np.ones((3, len(citations)))))
         for citations in batched(islice(task.valid, _MOST_VALIDATION_RECORDS), BATCH_SIZE)
     ]
 
@@ -103,14 +105,21 @@ def fit_base_models(
         stored = checkpoint(name, partial(method_class(name).train, own, options.of_member(name)))
         return load_member(stored, vocabulary, options)
 
+    def classifiers() -> RecordClassifiers:
+        matchers = (own for own in generators.values() if Capability.TERM_MATCHING in own.capabilities)
+        matcher = next(matchers, None)
+        of_contexts = (
+            fit_context_classifiers(task, corpus, matcher, priors, options.seed) if matcher else None
+        )
+        return fit_record_classifiers(task, corpus, options.seed, of_contexts, types)
+
     folder.mkdir(exist_ok=True)
+    generators = {name: member(name) for name in options.members + options.accurate}
+    priors = LabelPriors.load(checkpoint("priors", lambda: LabelPriors.of(corpus, vocabulary)))
     return BaseModels(
-        {name: member(name) for name in options.members + options.accurate},
-        LabelPriors.load(checkpoint("priors", lambda: LabelPriors.of(corpus, vocabulary))),
-        RecordClassifiers.load(
-            checkpoint("classifiers", lambda: fit_record_classifiers(task, corpus, options.seed, types)),
-            vocabulary,
-        ),
+        generators,
+        priors,
+        RecordClassifiers.load(checkpoint("classifiers", classifiers), vocabulary),
         vocabulary,
         {name: stored.manifest.options for name, stored in trained.items()},
     )

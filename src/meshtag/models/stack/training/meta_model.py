@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from meshtag.arrays import Array
+from meshtag.models.common.anachronism import first_years
 from meshtag.models.common.candidates import Candidates
 from meshtag.models.stack.heads.qualifiers import QualifierInputs
 from meshtag.models.stack.meta_model import MetaModel
 from meshtag.models.stack.mlp import MLP
 from meshtag.models.stack.options import StackOptions
-from meshtag.models.stack.priors import LabelPriors
 from meshtag.models.stack.reranker import Reranker, shortlist
 from meshtag.models.stack.thresholds import NEVER, Thresholds
 from meshtag.models.stack.training.mlp import Samples, fit_mlp
@@ -25,8 +25,11 @@ _FIRST, _SECOND, _QUALIFIERS = (48,), (192, 96), (128,)  # the sizes of the netw
 def fit_meta_model(batches: Sequence[OutOfFoldBatch], options: StackOptions, progress: Progress) -> MetaModel:
     """Its thresholds are still to be tuned."""
     fit, epochs = partial(fit_mlp, seed=options.seed, progress=progress), options.epochs
-    first = fit(map(_first_samples, batches), _FIRST, 2, description="First reranker")
-    second = fit((_second_samples(b, first) for b in batches), _SECOND, epochs, description="Second reranker")
+    since = first_years(batches[0].base.vocabulary.uis)
+    first = fit((_first_samples(b, since) for b in batches), _FIRST, 2, description="First reranker")
+    second = fit(
+        (_second_samples(b, first, since) for b in batches), _SECOND, epochs, description="Second reranker"
+    )
     context_names = shortlist(first, batches[0].base, batches[0].features()).context_names
     reranker = Reranker(first, second, batches[0].names, context_names)
     qualifiers = None
@@ -37,39 +40,37 @@ def fit_meta_model(batches: Sequence[OutOfFoldBatch], options: StackOptions, pro
     return MetaModel(reranker, qualifiers, _type_scaling(batches), Thresholds(major=0.5 if stars else NEVER))
 
 
-def _assignable(candidates: Candidates, priors: LabelPriors) -> Array:
-    """The candidates to learn from.
+def _assignable(candidates: Candidates, batch: OutOfFoldBatch, since: Array) -> Array:
+    """The candidates to learn from: not those that are newer than the record.
 
-    A descriptor with neither a training record nor a place in the tree is newer than the corpus. No indexer
-    could have given it, and the reranker must not learn to refuse its like.
+    No indexer could have given them, and the reranker must not learn to refuse their like.
     """
-    labels = candidates.labels
-    found: Array = candidates.mask & ((priors.categories[labels, 0] > 0) | (priors.counts[labels, 0] > 0))
+    found: Array = candidates.mask & (since[candidates.labels] <= batch.facts.years[:, None])
     return found
 
 
-def _first_samples(batch: OutOfFoldBatch) -> Samples:
+def _first_samples(batch: OutOfFoldBatch, since: Array) -> Samples:
     candidates, priors = batch.candidates(), batch.base.priors
-    rows, places = np.nonzero(_assignable(candidates, priors))
+    rows, places = np.nonzero(_assignable(candidates, batch, since))
     return Samples(
         batch.values[rows, :, places],
         priors.shape[candidates.labels[rows, places], :2],
         batch.targets.among(candidates)[rows, places, None],
-        batch.weights[rows, None],
+        batch.facts.weights[rows, None],
         np.zeros((len(rows), 1), bool),
     )
 
 
-def _second_samples(batch: OutOfFoldBatch, first: MLP) -> Samples:
+def _second_samples(batch: OutOfFoldBatch, first: MLP, since: Array) -> Samples:
     priors, targets = batch.base.priors, batch.targets
     short = shortlist(first, batch.base, batch.features())
-    used, right = _assignable(short.finalists, priors), targets.among(short.finalists)
+    used, right = _assignable(short.finalists, batch, since), targets.among(short.finalists)
     counted = np.stack([used, right & targets.knows_stars[:, None]], axis=2)
     return Samples(
         short.inputs[used].astype(np.float16),
         priors.shape[short.finalists.labels[used], :2],
         np.stack([right, targets.among(short.finalists, targets.major)], axis=2)[used],
-        (counted * batch.weights[:, None, None])[used],
+        (counted * batch.facts.weights[:, None, None])[used],
         np.zeros((used.sum(), 1), bool),
     )
 
@@ -81,12 +82,14 @@ def _qualifier_samples(batch: OutOfFoldBatch, reranker: Reranker) -> Samples:
     allowed = base.classifiers.qualifiers.allowed(targets.descriptors[headings])
     useful = allowed.any(axis=1)
     headings, rows = headings[useful], targets.rows[headings[useful]]
-    inputs = QualifierInputs(reranked, batch.qualifier_margins, base.classifiers.qualifiers, base.priors)
+    inputs = QualifierInputs(
+        reranked, batch.qualifier_margins, base.classifiers.qualifiers, base.priors, batch.contexts
+    )
     values, categories, offsets = inputs.of(rows, places[useful])
     taken = targets.qualifiers[headings]
     counted = np.concatenate([allowed[useful], taken & targets.major[headings, None]], axis=1)
     wanted = np.concatenate([taken, targets.qualifier_stars[headings]], axis=1)
-    return Samples(values, categories, wanted, counted * batch.weights[rows, None], offsets)
+    return Samples(values, categories, wanted, counted * batch.facts.weights[rows, None], offsets)
 
 
 def _type_scaling(batches: Sequence[OutOfFoldBatch]) -> Array:
@@ -94,7 +97,7 @@ def _type_scaling(batches: Sequence[OutOfFoldBatch]) -> Array:
     known = np.concatenate([batch.targets.knows_types for batch in batches])
     margins = np.concatenate([batch.type_margins for batch in batches])[known]
     given = np.concatenate([batch.targets.types for batch in batches])[known]
-    weights = np.concatenate([batch.weights for batch in batches])[known]
+    weights = np.concatenate([batch.facts.weights for batch in batches])[known]
     scaling = np.zeros((2, margins.shape[1]), np.float32)
     for column, (margin, right) in enumerate(zip(margins.T, given.T, strict=True)):
         if 0 < right.sum() < len(right):

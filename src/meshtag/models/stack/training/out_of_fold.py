@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,12 +14,23 @@ from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.stack.base_models import BaseModels
 from meshtag.models.stack.features import CandidateFeatures, extract_features
 from meshtag.models.stack.features.record import IN_DOMAIN
+from meshtag.models.stack.mention_contexts import MentionContexts
 from meshtag.models.stack.selection import select_candidates
 from meshtag.models.stack.training.targets import Targets
 from meshtag.progress import Progress
 from meshtag.text import Batch
 
 BATCH_SIZE = 128
+_HIDDEN_SHARE = 0.3
+_UNDATED: dict[str, Any] = {"journal": None, "year": None}
+
+
+class RecordFacts(NamedTuple):
+    """What training knows of each record, and the model is not shown."""
+
+    weights: Array
+    in_domain: Array
+    years: Array
 
 
 @dataclass(frozen=True)
@@ -35,7 +46,8 @@ class OutOfFoldBatch:
     type_margins: Array
     abstains: Array
     targets: Targets
-    weights: Array
+    facts: RecordFacts
+    contexts: MentionContexts
 
     def candidates(self) -> Candidates:
         return Candidates(self.labels, self.mask, len(self.base.priors))
@@ -49,14 +61,13 @@ def predict_batch(
     citations: Sequence[Citation],
     members: Sequence[str],
     size: int,
-    weights: Array,
-    in_domain: Array,
+    facts: RecordFacts,
 ) -> OutOfFoldBatch:
     batch = Batch(citations)
     outputs = base.predict(batch, members)
     candidates = select_candidates(outputs, base.priors, size)
     features = extract_features(batch, base, outputs, candidates)
-    features.values[:, features.names.index(IN_DOMAIN)] = in_domain[:, None]
+    features.values[:, features.names.index(IN_DOMAIN)] = facts.in_domain[:, None]
     return OutOfFoldBatch(
         base,
         candidates.labels,
@@ -67,21 +78,33 @@ def predict_batch(
         outputs.type_margins,
         outputs.abstains,
         Targets.of(citations, base),
-        weights,
+        facts,
+        MentionContexts.of(batch.tokens, outputs.mentions),
     )
 
 
 def predict_out_of_fold(
     base: BaseModels, records: TokenizedCorpus, members: Sequence[str], size: int, progress: Progress
 ) -> Iterator[OutOfFoldBatch]:
-    """Some records are used again as titles alone, which in MEDLINE itself are mostly old, or letters."""
-    twice = records.only(records.has_abstract).heaviest(len(records) // 5)
-    texts = chain(records, (replace(citation, abstract="") for citation in twice))
-    placed = zip(texts, [*np.flatnonzero(records.chosen), *np.flatnonzero(twice.chosen)], strict=True)
-    for group in batched(
-        progress.track(placed, "Extracting features", len(records) + len(twice)), BATCH_SIZE
-    ):
+    """In-domain records are used both with and without their journal and year; the others, one way or the
+    other. Some are used again as titles alone, which in MEDLINE itself are mostly old, or letters.
+    """
+    dated = records.years > 0
+    hidden = ~records.in_domain & (np.random.default_rng(0).random(len(dated)) < _HIDDEN_SHARE)
+    variants: list[tuple[TokenizedCorpus, dict[str, Any]]] = [
+        (records.only(~hidden), {}),
+        (records.only(hidden | records.in_domain & dated), _UNDATED),
+        (records.only(records.has_abstract).heaviest(len(records) // 5), _UNDATED | {"abstract": ""}),
+    ]
+    placed = (
+        (replace(citation, **changes), place)
+        for part, changes in variants
+        for citation, place in zip(part, np.flatnonzero(part.chosen), strict=True)
+    )
+    total = sum(len(part) for part, _ in variants)
+    for group in batched(progress.track(placed, "Extracting features", total), BATCH_SIZE):
         citations, places = map(list, zip(*group, strict=True))
-        yield predict_batch(
-            base, citations, members, size, records.weights[places], records.in_domain[places]
+        facts = RecordFacts(
+            records.weights[places], records.in_domain[places], records.indexing_years[places]
         )
+        yield predict_batch(base, citations, members, size, facts)

@@ -29,7 +29,11 @@ _TYPES_SINCE = 2006
 
 
 def fit_record_classifiers(
-    task: Task, corpus: TokenizedCorpus, seed: int, types: list[str] | None = None
+    task: Task,
+    corpus: TokenizedCorpus,
+    seed: int,
+    of_contexts: Classifiers | None,
+    types: list[str] | None = None,
 ) -> RecordClassifiers:
     """`types` names the publication types to learn; by default, those with enough records."""
     corpus = corpus.heaviest(_RECORDS)
@@ -60,6 +64,7 @@ def fit_record_classifiers(
             qualifiers,
             fit(qualifiers, qualifiers_of, corpus.chosen, 200_000, "Qualifier classifiers"),
             _odds(corpus, task.vocabulary),
+            of_contexts,
         ),
         PublicationTypeModel(types, fit(types, types_of, recent, 60_000, "Publication type classifiers")),
     )

@@ -76,7 +76,9 @@ def _add_annotations(
     stars.add(star_probabilities(reranked, base.priors)[known], starred[known], targets.major.sum())
     if meta.qualifiers:
         rows, places = np.nonzero(given & targets.knows_qualifiers[:, None])
-        inputs = QualifierInputs(reranked, batch.qualifier_margins, base.classifiers.qualifiers, base.priors)
+        inputs = QualifierInputs(
+            reranked, batch.qualifier_margins, base.classifiers.qualifiers, base.priors, batch.contexts
+        )
         probabilities, _ = qualifier_probabilities(inputs, meta.qualifiers, rows, places)
         right = np.zeros((*finalists.shape, probabilities.shape[1]), bool)
         headings, found = targets.qualified(finalists)
