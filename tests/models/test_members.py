@@ -12,8 +12,9 @@ from meshtag.arrays import from_rows, top_entries, values_at
 from meshtag.corpus.labelled import label_matrix
 from meshtag.models.common.quantised_matrix import QuantisedMatrix
 from meshtag.models.common.quantised_vectors import coarse_steps, packed, unpacked
+from meshtag.models.common.record_weights import record_weights
 from meshtag.models.common.threshold import best_threshold
-from meshtag.models.common.tokenized_corpus import TokenizedCorpus, record_weights
+from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.linear import Linear, LinearOptions
 from meshtag.models.linear.fit import _solve, _unsigned
 from meshtag.models.registry import method_class
@@ -103,9 +104,10 @@ def test_four_bit_vectors_round_trip():
     assert np.array_equal(unpacked(packed(steps)), steps)
 
 
-def test_old_and_out_of_domain_records_count_less():
-    weights = record_weights(np.array([2020, 2020, 1978, 0]), np.array([True, False, False, False]), 2022)
-    assert weights.tolist() == [1, 0.5, 0.25, 0.5]
+def test_old_records_and_those_of_other_and_narrower_sources_count_less():
+    years, narrowness = np.array([2020, 2020, 2020, 1978, 0]), np.array([5, 1, 5, 1, 0.5])
+    own, broad, narrow, old, undated = record_weights(years, np.arange(5) == 0, 2022, narrowness)
+    assert own == 1 > broad == undated > narrow > old
 
 
 def test_a_threshold_never_parts_equal_scores():

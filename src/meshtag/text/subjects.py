@@ -14,7 +14,7 @@ _WORDS = {
     "D055815": "undergraduate",  # Young Adult
     "D000328": "adult adulthood",  # Adult
     "D008875": "midlife menopausal postmenopausal perimenopausal",  # Middle Aged
-    "D000368": "elderly elder geriatric senior pensioner retiree octogenarian nonagenarian centenarian",  # Aged
+    "D000368": "elderly elder geriatric senior pensioner octogenarian nonagenarian centenarian",  # Aged
     "D000369": "octogenarian nonagenarian centenarian",  # Aged, 80 and over
     "D005260": "female woman girl mother maternal she her",  # Female
     "D008297": "male man boy father he his",  # Male

@@ -76,7 +76,7 @@ def singular(piece: str) -> str:
 
 
 def singular_noun(piece: str) -> str:
-    """`singular`, but the noun of a plural is never a stop word: "toes" gives "toe", and "theses" "thesis"."""
+    """`singular`, but a plural never gives a stop word: "toes" gives "toe", and "theses" "thesis"."""
     one = singular(piece)
     if one != piece and (one in STOP_WORDS or len(one) < 4) and piece.endswith("es"):
         return piece[:-2] + "is" if piece.endswith("eses") else piece[:-1] if piece.endswith("oes") else one

@@ -62,7 +62,7 @@ class Stack(Model):
         return StackPrediction(
             scores=top_entries(scores, depth),
             supplementary=outputs.supplementary,
-            publication_types=choose_types(base.classifiers.types, types, meta.thresholds),
+            publication_types=choose_types(base.classifiers.types, types, batch.titles, meta.thresholds),
             outputs=outputs,
             reranked=reranked,
             contexts=MentionContexts.of(batch.tokens, outputs.mentions),

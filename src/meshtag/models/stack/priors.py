@@ -53,7 +53,9 @@ class LabelPriors:
         stored = np.round(np.minimum(np.log1p(counts) * COUNT_STEPS, 255)).astype(np.uint8)
         every = vstack([labels, sets], format="csr"), np.append(weights, np.ones(sets.shape[0], np.float32))
         relations = map(QuantisedMatrix.of, label_relations(*every, vocabulary))
-        return cls(stored, *_from_tree(vocabulary), *relations, _era_lifts(labels, sample.years[sample.chosen]))
+        return cls(
+            stored, *_from_tree(vocabulary), *relations, _era_lifts(labels, sample.years[sample.chosen])
+        )
 
     def __len__(self) -> int:
         return len(self.counts)

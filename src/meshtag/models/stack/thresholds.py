@@ -11,3 +11,6 @@ class Thresholds(msgspec.Struct, frozen=True):
     major: float = NEVER
     pair: float = NEVER
     publication_type: float = NEVER
+    # The factor on a qualifier that is the ancestor or descendant of a likelier one of the same heading.
+    redundant_qualifier: float = 1.0
+    protocols: bool = False  # whether a study's protocol is kept from being typed as that study

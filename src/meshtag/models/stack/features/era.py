@@ -1,4 +1,4 @@
-"""Features of the record's year, since NLM's practice has changed, and of each heading's use over the years."""
+"""Features of the record's year and of each heading's use over the years, since NLM's practice changes."""
 
 import numpy as np
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from meshtag.arrays import Array, sigmoid
 from meshtag.citation import Qualifier
+from meshtag.models.stack.heads.qualifier_tree import lineal
 from meshtag.models.stack.mention_contexts import MentionContexts
 from meshtag.models.stack.mlp import MLP
 from meshtag.models.stack.priors import LabelPriors
@@ -50,7 +51,7 @@ class QualifierInputs:
 
 
 def qualifier_probabilities(
-    inputs: QualifierInputs, network: MLP, rows: Array, places: Array
+    inputs: QualifierInputs, network: MLP, thresholds: Thresholds, rows: Array, places: Array
 ) -> tuple[Array, Array]:
     """The probability of each qualifier if the heading is right, and of its star if it is right too."""
     values, categories, offsets = inputs.of(rows, places)
@@ -58,8 +59,19 @@ def qualifier_probabilities(
     outputs = sigmoid((network(values.astype(np.float64), categories) + offsets).astype(np.float32))
     probabilities, stars = np.split(outputs, 2, axis=1)
     probabilities = probabilities * inputs.model.allowed(inputs.reranked.finalists.labels[rows, places])
+    if thresholds.redundant_qualifier < 1:
+        probabilities *= np.where(
+            _redundant(probabilities, inputs.model.names), thresholds.redundant_qualifier, 1
+        )
     least = np.sort(probabilities, axis=1)[:, -_MOST_QUALIFIERS:][:, :1]
     return probabilities * (probabilities >= least), stars
+
+
+def _redundant(probabilities: Array, names: list[str]) -> Array:
+    related, found = lineal(tuple(names)), np.zeros(probabilities.shape, bool)
+    for best in np.argsort(-probabilities, axis=1, kind="stable")[:, : _MOST_QUALIFIERS - 1].T:
+        found |= related[best] & (probabilities < np.take_along_axis(probabilities, best[:, None], axis=1))
+    return found
 
 
 def choose_qualifiers(
@@ -78,7 +90,7 @@ def choose_qualifiers(
     if network is None or not len(asked):
         return qualifiers
     probabilities, stars = qualifier_probabilities(
-        inputs, network, rows[asked], finalists.places(cells[asked])
+        inputs, network, thresholds, rows[asked], finalists.places(cells[asked])
     )
     kept = probabilities * of_heading[asked, None] >= thresholds.pair
     # MEDLINE puts a major topic's star on its qualifiers, if it has any: here, on the one likeliest

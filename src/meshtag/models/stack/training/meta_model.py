@@ -20,6 +20,7 @@ from meshtag.models.stack.training.out_of_fold import OutOfFoldBatch
 from meshtag.progress import Progress
 
 _FIRST, _SECOND, _QUALIFIERS = (48,), (192, 96), (128,)  # the sizes of the networks' hidden layers
+_REDUNDANT = 0.65  # about as many headings then have an ancestor beside its descendant as NLM's do
 
 
 def fit_meta_model(batches: Sequence[OutOfFoldBatch], options: StackOptions, progress: Progress) -> MetaModel:
@@ -37,7 +38,8 @@ def fit_meta_model(batches: Sequence[OutOfFoldBatch], options: StackOptions, pro
         samples = (_qualifier_samples(batch, reranker) for batch in batches)
         qualifiers = fit(samples, _QUALIFIERS, epochs, description="Qualifiers")
     stars = any(batch.targets.knows_stars.any() for batch in batches)
-    return MetaModel(reranker, qualifiers, _type_scaling(batches), Thresholds(major=0.5 if stars else NEVER))
+    thresholds = Thresholds(major=0.5 if stars else NEVER, redundant_qualifier=_REDUNDANT, protocols=True)
+    return MetaModel(reranker, qualifiers, _type_scaling(batches), thresholds)
 
 
 def _assignable(candidates: Candidates, batch: OutOfFoldBatch, since: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import msgspec
 import numpy as np
 
 from meshtag.arrays import Array
@@ -10,7 +11,7 @@ from meshtag.models.common.threshold import best_threshold
 from meshtag.models.stack.heads.qualifiers import QualifierInputs, qualifier_probabilities
 from meshtag.models.stack.heads.stars import star_probabilities
 from meshtag.models.stack.meta_model import MetaModel
-from meshtag.models.stack.thresholds import NEVER, Thresholds
+from meshtag.models.stack.thresholds import NEVER
 from meshtag.models.stack.training.out_of_fold import OutOfFoldBatch
 
 _USUAL_THRESHOLD = 0.3  # for what was learned but is missing from the validation records
@@ -48,7 +49,8 @@ def tuned(meta: MetaModel, valid: Sequence[OutOfFoldBatch]) -> MetaModel:
         types.add(
             meta.type_probabilities(batch.type_margins, batch.abstains)[known], given[known], given.sum()
         )
-    thresholds = Thresholds(
+    thresholds = msgspec.structs.replace(
+        meta.thresholds,
         major=NEVER if meta.thresholds.major == NEVER else stars.best()[0],
         pair=pairs.best()[0] if meta.qualifiers else NEVER,
         publication_type=types.best()[0],
@@ -79,7 +81,7 @@ def _add_annotations(
         inputs = QualifierInputs(
             reranked, batch.qualifier_margins, base.classifiers.qualifiers, base.priors, batch.contexts
         )
-        probabilities, _ = qualifier_probabilities(inputs, meta.qualifiers, rows, places)
+        probabilities, _ = qualifier_probabilities(inputs, meta.qualifiers, meta.thresholds, rows, places)
         right = np.zeros((*finalists.shape, probabilities.shape[1]), bool)
         headings, found = targets.qualified(finalists)
         right[targets.rows[headings], found] = targets.qualifiers[headings]
