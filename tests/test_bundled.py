@@ -117,7 +117,17 @@ def test_real_records_follow_the_rules_in_any_batch(indexer, shared):
     citations = list(islice(meshtag.read(shared / "corpus" / "valid.jsonl.gz"), 200))
     results = list(indexer.index(citations, threshold=0, limit=100, jobs=2))
     for citation, headings in results[::5]:
-        assert indexer.suggest(citation.title, citation.abstract, threshold=0, limit=100) == headings
+        assert (
+            indexer.suggest(
+                citation.title,
+                citation.abstract,
+                journal=citation.journal,
+                year=citation.year,
+                threshold=0,
+                limit=100,
+            )
+            == headings
+        )
         assert len(headings) == 100
         for heading in headings:
             allowed = indexer.vocabulary[indexer.vocabulary.numbers[heading.ui]].allowable_qualifiers

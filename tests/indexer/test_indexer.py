@@ -21,7 +21,7 @@ def indexer(toy_stack):
 
 
 def test_results_depend_on_neither_batch_nor_jobs_nor_assigned_headings(indexer):
-    alone = [indexer.suggest(c.title, c.abstract, threshold=0) for c in RECORDS]
+    alone = [indexer.suggest(c.title, c.abstract, year=c.year, threshold=0) for c in RECORDS]
     for jobs in (1, 3):
         assert list(indexer.index(RECORDS, threshold=0, jobs=jobs)) == list(zip(RECORDS, alone, strict=True))
 

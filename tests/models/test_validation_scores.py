@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +5,7 @@ import pytest
 
 from meshtag.corpus.labelled import label_matrix
 from meshtag.indexer import Indexer
-from meshtag.models.storage import StoredModel, add_validation_scores, foreign_files, read_validation_scores
+from meshtag.models.storage import read_validation_scores
 from meshtag.models.validation_scores import ValidationScores, score_floor
 from tests import toy
 
@@ -21,13 +20,8 @@ def test_training_stores_the_scores_and_headings_of_the_validation_records(toy_m
     assert (labels != label_matrix(VALID, toy.VOCABULARY)).nnz == 0
 
 
-def test_they_can_be_added_to_a_folder_of_format_1(tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[1] / "stored" / "model-v1", tmp_path / "model")
-    assert read_validation_scores(folder) is None
-    add_validation_scores(folder, VALID)
-    stored = StoredModel.load(folder)
-    assert (stored.manifest.format_version, foreign_files(folder)) == (1, [])
-    assert stored.validation_scores.labels.shape[0] == len(VALID)
+def test_a_folder_of_format_1_has_none():
+    assert read_validation_scores(Path(__file__).parents[1] / "stored" / "model-v1") is None
 
 
 def test_a_newer_version_counts_as_none(toy_model):

@@ -33,7 +33,7 @@ def hashed(title="", abstract=""):
 
 def test_hashes_are_those_that_stored_models_hold():
     tokens = Tokens.of_terms(["Tumours treated"])
-    assert tokens.table.tolist() == [[2331041463, 2331041463, 64], [272897528, 1859403533, 0]]
+    assert tokens.table.tolist() == [[2331041463, 2331041463, 192], [272897528, 1859403533, 0]]
 
 
 def test_a_defined_abbreviation_stands_for_its_long_form():

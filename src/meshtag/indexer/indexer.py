@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import batched, padded, row_of_entries, top_entries
+from meshtag.arrays import batched, padded, place_of_entries, row_of_entries, top_entries
 from meshtag.citation import Citation, Heading, Headings
 from meshtag.errors import ModelError, UsageError, unknown
 from meshtag.indexer.frames import Columns, frame_citations, with_headings
@@ -19,9 +19,10 @@ from meshtag.indexer.inputs import Record, as_citations
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.indexer.years import apply_year
 from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
-from meshtag.models.base import DEFAULT_PROFILE, RANKING_DEPTH
+from meshtag.models.base import DEFAULT_PROFILE, RANKING_DEPTH, Prediction
 from meshtag.models.storage import StoredModel
 from meshtag.progress import SILENT, Progress
+from meshtag.text import Batch
 from meshtag.threads import map_in_order
 
 PROFILES = (DEFAULT_PROFILE, "accurate")
@@ -162,14 +163,42 @@ class Indexer:
                 map(explain, rows.tolist(), numbers) if request.explain else [None] * len(numbers),
             )
         )
+        concepts = self._concepts(request, batch, prediction)
         year = self.vocabulary.year
         return [
             (
                 citations[row],
-                Headings(headings[start:end], publication_types=types[row], mesh_year=year),
+                Headings(
+                    headings[start:end],
+                    publication_types=types[row],
+                    mesh_year=year,
+                    supplementary=concepts[row],
+                ),
             )
             for row, (start, end) in enumerate(pairwise(chosen.indptr.tolist()))
         ]
+
+    def _concepts(self, request: _Request, batch: Batch, prediction: Prediction) -> list[list[Heading]]:
+        """Each record's supplementary concepts, under the same threshold and limit as its headings."""
+        found: list[list[Heading]] = [[] for _ in range(len(batch))]
+        if (scores := prediction.supplementary) is not None:
+            table, shown = self._numbered.supplementary, scores.data.astype(np.float64).round(4)
+            kept = (shown >= request.threshold) & (
+                place_of_entries(scores) < (scores.nnz if request.limit is None else request.limit)
+            )
+            for row, number, score in zip(
+                row_of_entries(scores)[kept].tolist(),
+                scores.indices[kept].tolist(),
+                shown[kept].tolist(),
+                strict=True,
+            ):
+                evidence = (
+                    self._model.explain_supplementary(batch, prediction, row, number)
+                    if request.explain
+                    else None
+                )
+                found[row].append(Heading(table.ui(number), table.name(number), score, evidence=evidence))
+        return found
 
     def _choose(self, scores: csr_array, request: _Request) -> csr_array:
         # The threshold applies to the score as it is shown.

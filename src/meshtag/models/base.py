@@ -47,7 +47,7 @@ class Capability(Flag):
     """What a model can do beyond scoring descriptors. Each names the methods that the model overrides."""
 
     NONE = 0
-    EXPLAIN = auto()  # `explain`
+    EXPLAIN = auto()  # `explain`, and `explain_supplementary` if it gives such concepts
     NEW_VOCABULARY = auto()  # `with_vocabulary`
     QUALIFIERS = auto()  # `annotate` and `commonest_qualifiers`
     LABEL_VECTORS = auto()  # `label_vectors`
@@ -108,6 +108,9 @@ class Model(ABC):
         return {}
 
     def explain(self, batch: Batch, prediction: Any, row: int, label: int) -> Evidence:
+        return Evidence()
+
+    def explain_supplementary(self, batch: Batch, prediction: Any, row: int, concept: int) -> Evidence:
         return Evidence()
 
     def annotate(self, prediction: Any, rows: Array, labels: Array, threshold: float) -> Annotations:

@@ -1,4 +1,4 @@
-"""The baseline that reads nothing: every citation gets the commonest training headings."""
+"""The baseline that reads nothing: every citation with text gets the commonest training headings."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +37,10 @@ class Frequency(ScoringModel):
 
     def scores(self, batch: Batch) -> csr_array:
         columns, values = (np.repeat(row, len(batch), axis=0) for row in self._best)
-        return from_columns(columns, values, len(self.shares))
+        has_text = np.array(
+            [bool((t + a).strip()) for t, a in zip(batch.titles, batch.abstracts, strict=True)], bool
+        )
+        return from_columns(columns, values * has_text[:, None], len(self.shares))
 
     def save(self, folder: Path) -> None:
         save_arrays(folder, "frequency", {"shares": self.shares})

@@ -1,7 +1,7 @@
 """A model folder: `model.json`, the vocabulary, and the method's safetensors arrays."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save
 from meshtag.arrays import Array
 from meshtag.citation import Citation
 from meshtag.errors import ModelError, UsageError
-from meshtag.files import atomic_file, atomic_folder
+from meshtag.files import atomic_folder
 from meshtag.mesh import Vocabulary
 from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
 from meshtag.models import version_1
@@ -142,18 +142,6 @@ def read_validation_scores(folder: Path) -> ValidationScores | None:
         return ValidationScores.from_arrays(load_file(folder / name))
     except (SafetensorError, LookupError, ValueError) as error:
         raise ModelError(folder / name, f"damaged: {error}") from error
-
-
-def add_validation_scores(folder: Path, valid: Iterable[Citation]) -> None:
-    """Give a stored model of any format its scores for these indexed records, in place of any it has."""
-    stored = StoredModel.load(folder)
-    scores = ValidationScores.of(stored.model, stored.manifest.threshold, valid, stored.vocabulary)
-    name, content = f"{VALIDATION_SCORES}.safetensors", save(scores.to_arrays())
-    manifest = msgspec.json.decode((folder / MANIFEST_FILE).read_bytes())
-    manifest["checksums"] = dict(sorted({**stored.manifest.checksums, name: zlib.crc32(content)}.items()))
-    with atomic_file(folder / MANIFEST_FILE) as listing, atomic_file(folder / name) as arrays:
-        arrays.write(content)
-        listing.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
 def foreign_files(folder: Path) -> list[str]:

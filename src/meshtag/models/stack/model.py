@@ -87,14 +87,15 @@ class Stack(Model):
         return Annotations(major.tolist(), qualifiers)
 
     def explain(self, batch: Batch, prediction: StackPrediction, row: int, label: int) -> Evidence:
-        parts = [
-            self.base.generators[name].explain(batch, own, row, label)
-            for name, own in prediction.outputs.predictions.items()
-        ]
-        return Evidence(
-            matches=tuple(match for part in parts for match in part.matches),
-            words=tuple(words for part in parts for words in part.words),
-            similar=tuple(dict.fromkeys(pmid for part in parts for pmid in part.similar)),
+        generators, predictions = self.base.generators, prediction.outputs.predictions.items()
+        return _joined([generators[name].explain(batch, own, row, label) for name, own in predictions])
+
+    def explain_supplementary(
+        self, batch: Batch, prediction: StackPrediction, row: int, concept: int
+    ) -> Evidence:
+        generators, predictions = self.base.generators, prediction.outputs.predictions.items()
+        return _joined(
+            [generators[name].explain_supplementary(batch, own, row, concept) for name, own in predictions]
         )
 
     def commonest_qualifiers(self) -> Array:
@@ -130,3 +131,12 @@ class Stack(Model):
             if meta.members != set(options.profiles[profile]):
                 raise ValueError(f"the {profile} reranker was fitted on {', '.join(sorted(meta.members))}")
         return cls(options, BaseModels.load(folder, vocabulary, options, version), meta_models, folder=folder)
+
+
+def _joined(parts: list[Evidence]) -> Evidence:
+    matches = dict.fromkeys(match for part in parts for match in part.matches)
+    return Evidence(
+        matches=tuple(sorted(matches, key=lambda match: (match.field != "title", match.start))),
+        words=tuple(words for part in parts for words in part.words),
+        similar=tuple(dict.fromkeys(pmid for part in parts for pmid in part.similar)),
+    )

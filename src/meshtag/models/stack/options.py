@@ -13,7 +13,7 @@ from meshtag.models.registry import METHODS, method_class
 
 @dataclass(frozen=True)
 class StackOptions:
-    members: tuple[str, ...] = ("dictionary", "linear", "neighbours", "embedding", "journal")
+    members: tuple[str, ...] = ("dictionary", "linear", "neighbours", "embedding", "journal", "supplementary")
     accurate: tuple[str, ...] = ()  # further members, for the accurate profile only
     trained: tuple[str, ...] = ()  # folders of members that are already trained, on other records
     candidates: Annotated[int, msgspec.Meta(ge=20, le=1000)] = 128

@@ -32,14 +32,12 @@ _MOST_RECORDS = 1_000_000
 
 @dataclass(frozen=True)
 class LabelPriors:
-    counts: Array  # by descriptor: weighted records, in-domain records, all of PubMed (0 if unknown), heading sets
+    counts: Array  # by descriptor: weighted records, in-domain ones, PubMed's (0 if unknown), heading sets
     shape: Array  # by descriptor: two categories, depth, children, 1 if it may be suggested, 1 for an animal
     ancestors: QuantisedMatrix  # descriptors by descriptors: 1 for a parent, less for those above
     cooccurrence: QuantisedMatrix  # the share of the row's records that have the column too
     implications: QuantisedMatrix  # 1 where the row's records nearly all have the column, a check tag
-    era_lifts: Array | None = (
-        None  # int8, descriptors by ERAS: the log of its share there over its share in all
-    )
+    era_lifts: Array | None = None  # int8, descriptors by ERAS: the log of its relative frequency then
 
     @classmethod
     def of(cls, corpus: TokenizedCorpus, vocabulary: Vocabulary) -> Self:
