@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 
+import pyarrow.parquet
 import pytest
 
 from meshtag.citation import Citation, Heading, Headings
@@ -30,6 +31,8 @@ def lines(reply):
 
 
 def text_of(content):
+    if content.startswith(b"PAR1"):
+        return str(pyarrow.parquet.read_table(io.BytesIO(content)).to_pylist())
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return content.decode()
     with zipfile.ZipFile(io.BytesIO(content)) as book:

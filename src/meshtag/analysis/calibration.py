@@ -16,11 +16,11 @@ from meshtag.analysis.categories import LETTERS, Categories
 from meshtag.arrays import Array, sigmoid, values_at
 
 _DEEPEST = 4  # categories from this depth down share one regression
-_PRIOR = np.array([0.5, 0.5, 0.0])  # the weights of `_features` before any validation record is seen
+_PRIOR = np.array([1.0, 0.0, 0.0])  # the weights of `_features` before any validation record is seen
 _WEIGHT_SD, _BRANCH_SD, _CATEGORY_SD = 1.0, 0.3, 0.3
 _MISS_PRIOR = 30  # a branch's rate of misses weighs as much as this many records of the category
 # How far a portfolio may differ from the validation records, however many there are of either.
-_SHIFT_SD, _MISS_SHIFT = 0.1, 0.15
+_SHIFT_SD, _MISS_SHIFT = 0.12, 0.2
 _UNCALIBRATED_SD, _UNCALIBRATED_MISS_SD = 0.5, 0.15
 
 
@@ -49,12 +49,13 @@ class Calibration:
     miss_rate: Array  # the same records, as a share of all
 
     @classmethod
-    def plain(cls, size: int) -> Self:
-        """Takes the scores at their word, with wide margins."""
+    def plain(cls, size: int, is_thresholded: bool) -> Self:
+        """Takes a ranking's scores at their word, or chosen headings as they stand, with wide margins."""
+        odds = 3.0  # that a chosen heading's category is right; as many are missed as are wrong
         return cls(
-            np.tile(_PRIOR, (size, 1)),
+            np.tile([0, 0, np.log(odds)] if is_thresholded else _PRIOR, (size, 1)),
             np.full(size, _UNCALIBRATED_SD**2),
-            np.zeros(size),
+            np.full(size, is_thresholded / odds),
             np.full(size, _UNCALIBRATED_MISS_SD**2),
             np.zeros(size),
         )
@@ -135,8 +136,13 @@ class Calibrator:
     Categories are fitted a depth at a time, so that none's estimate depends on which others are asked for.
     """
 
-    def __init__(self, categories: Categories, validation: tuple[csr_array, csr_array] | None) -> None:
-        self._categories, self._validation = categories, validation
+    def __init__(
+        self,
+        categories: Categories,
+        validation: tuple[csr_array, csr_array] | None,
+        is_thresholded: bool = False,
+    ) -> None:
+        self._categories, self._validation, self._is_thresholded = categories, validation, is_thresholded
         self._levels: dict[int, tuple[Array, Calibration]] = {}
 
     def of(self, chosen: Array) -> Calibration:
@@ -158,5 +164,5 @@ class Calibrator:
 
     def _fit(self, members: csc_array, branches: Array) -> Calibration:
         if self._validation is None:
-            return Calibration.plain(len(branches))
+            return Calibration.plain(len(branches), self._is_thresholded)
         return Calibration.fit(*self._validation, csr_array(members), branches)

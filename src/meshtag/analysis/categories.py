@@ -48,7 +48,7 @@ class Categories:
         return np.array([numbers.get(min(own, default=" ")[0], len(LETTERS)) for own in self.positions])
 
     def named(self, texts: Iterable[str]) -> Array:
-        """These categories, each once. A descriptor's name goes before a branch's, and that before a synonym."""
+        """These categories, each once. A branch's name goes after a descriptor's, but before a synonym."""
         return np.array(list(dict.fromkeys(map(self._number, texts))), np.intp)
 
     def _number(self, text: str) -> int:

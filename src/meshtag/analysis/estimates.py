@@ -71,7 +71,7 @@ class Estimator:
         return sums.counts(self._calibration, self.chosen)
 
     def fractional(self, records: Records, *, with_zeros: bool = False) -> Counts:
-        """Each record is split evenly among its categories. With `NO_CATEGORY`, a group adds up to its total."""
+        """Splits each record evenly among its categories. With `NO_CATEGORY`, a group adds up."""
         union = csc_array(self._members.sum(axis=1)[:, None] > 0, dtype=np.float32)
         any_calibration, ratio = self._calibrator.of_set(union), self._calibration.miss_ratio
         sums, any_sums = _Sums(records, len(self.chosen), with_zeros), _Sums(records, 1, with_zeros=True)
@@ -132,7 +132,9 @@ class _Sums:
     @staticmethod
     def _merged(cells: Array, terms: Array) -> tuple[Array, Array]:
         distinct, places = np.unique(cells, return_inverse=True)
-        adding = coo_array((np.ones(len(cells)), (places, np.arange(len(cells)))), (len(distinct), len(cells)))
+        adding = coo_array(
+            (np.ones(len(cells)), (places, np.arange(len(cells)))), (len(distinct), len(cells))
+        )
         return distinct, np.asarray(adding @ terms).reshape(len(distinct), terms.shape[1])
 
     def add(self, part: slice, found: csr_array, shares: Array, share_variance: Array | float = 0) -> None:
@@ -160,7 +162,8 @@ class _Sums:
         records, of_cell = self._records, calibration[columns]
         scored_weights = records.weights * records.is_scored
         floor, ceiling = (
-            np.bincount(records.groups, bound(scored_weights, 0))[groups] for bound in (np.minimum, np.maximum)
+            np.bincount(records.groups, bound(scored_weights, 0))[groups]
+            for bound in (np.minimum, np.maximum)
         )
         # No more can have been missed than the records for which there is no evidence.
         missed = np.clip(of_cell.miss_ratio * found, floor, np.maximum(ceiling - reached, 0))

@@ -10,7 +10,14 @@ from meshtag.cli import options, pubmed
 from meshtag.cli.engine import engine_options, uses_ray
 from meshtag.cli.index_each import index_each
 from meshtag.cli.index_input import DASH, Tally, file_citations, started, typed_citation, warn
-from meshtag.cli.index_output import chosen_format, destination, protect_inputs, with_progress, write_query
+from meshtag.cli.index_output import (
+    chosen_format,
+    destination,
+    long_format,
+    protect_inputs,
+    with_progress,
+    write_query,
+)
 from meshtag.cli.reading import reading_options
 from meshtag.errors import UsageError
 from meshtag.formats import OUTPUTS, write
@@ -34,6 +41,7 @@ _EXPLAINING = ("table", "jsonl", "html")
     metavar="F",
     help=f"One of {', '.join(OUTPUTS)}.  [default: by the ending of -o, else table]",
 )
+@click.option("--long", is_flag=True, help="In a table, a row for each record and heading.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most N headings a record.")
 @options.threshold
 @click.option("--explain", is_flag=True, help="Give the evidence for each heading (table, jsonl, html).")
@@ -60,6 +68,7 @@ def command(
     search: str | None,
     output: Path,
     format_name: str | None,
+    long: bool,
     limit: int | None,
     threshold: float | None,
     explain: bool,
@@ -89,7 +98,8 @@ def command(
             raise UsageError("--each and --engine ray take no --query, --pmid or --search")
         indexing = {"limit": limit, "threshold": threshold, "explain": explain, "mesh_filter": mesh_filter}
         settings = {
-            "format": format_name or "jsonl",
+            "format": long_format(format_name) if long else format_name or "jsonl",
+            "long": long,
             "profile": profile,
             "reading": reading,
             "indexing": indexing,
@@ -105,9 +115,9 @@ def command(
             settings=settings,
         )
         return
-    if query and format_name:
-        raise UsageError("--query prints a search string, so it takes no --format")
-    format_name = None if query else chosen_format(format_name, output)
+    if query and (format_name or long):
+        raise UsageError("--query prints a search string, so it takes no --format or --long")
+    format_name = None if query else chosen_format(format_name, output, long)
     if explain and format_name not in _EXPLAINING:
         warn(f"--explain shows only in {', '.join(_EXPLAINING)}")
     if typed is None and not (files or from_pubmed):
@@ -139,7 +149,14 @@ def command(
         if format_name is None:
             write_query(counted, indexer.vocabulary, stream)
         else:
-            write(counted, stream, format_name, vocabulary=indexer.vocabulary, warn=None if typed else warn)
+            write(
+                counted,
+                stream,
+                format_name,
+                vocabulary=indexer.vocabulary,
+                long=long,
+                warn=None if typed else warn,
+            )
     if typed is None:
         click.echo(f"meshtag: {tally}", err=True)
     if tally.skipped:

@@ -18,16 +18,26 @@ from meshtag.errors import OutputError, UsageError
 from meshtag.files import writing
 from meshtag.formats import output_file, output_format
 from meshtag.formats.reading import files_in
+from meshtag.formats.tables.long import FORMATS as LONG_FORMATS
 from meshtag.progress import Progress
 
 if TYPE_CHECKING:
     from meshtag.mesh import Vocabulary
 
 
-def chosen_format(format_name: str | None, output: Path) -> str:
+def long_format(format_name: str | None) -> str:
+    if format_name not in (None, *LONG_FORMATS):
+        raise UsageError(f"--long is a layout of {', '.join(LONG_FORMATS)}, not of {format_name}")
+    return format_name or "csv"
+
+
+def chosen_format(format_name: str | None, output: Path, long: bool = False) -> str:
     name = format_name or output_format(output)
-    if name == "xlsx" and output == DASH and sys.stdout.isatty():
-        raise UsageError("a workbook cannot be shown in a terminal; give -o results.xlsx")
+    if long:
+        name = long_format(name if format_name or output.suffix else None)
+    if name in ("xlsx", "parquet") and output == DASH and sys.stdout.isatty():
+        kind = "a workbook" if name == "xlsx" else "Parquet"
+        raise UsageError(f"{kind} cannot be shown in a terminal; give -o results.{name}")
     return name
 
 

@@ -17,7 +17,12 @@ _OPTIONS = [
     ),
     click.option("--encoding", metavar="NAME", help="Of the input, such as cp1252.  [default: utf-8]"),
     click.option("--title-column", metavar="NAME", help="The column or JSON key that holds the title."),
-    click.option("--abstract-column", metavar="NAME", help="The one that holds the abstract."),
+    click.option(
+        "--abstract-column",
+        metavar="NAME",
+        multiple=True,
+        help="The one that holds the abstract; repeat it to join several.",
+    ),
     click.option("--id-column", metavar="NAME", help="The one that identifies a record."),
 ]
 

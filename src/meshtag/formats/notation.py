@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from meshtag.citation import AssignedHeading, AssignedQualifier, Citation, Heading, Headings
 from meshtag.formats.cleaning import one_line, tidy
@@ -78,6 +79,7 @@ def without_ours(value: str) -> str:
     return rest if re.sub(r"<[^<>]*+>", "", rest).strip() else ""
 
 
+@lru_cache(maxsize=1 << 16)
 def parse_heading(text: str) -> AssignedHeading:
     if found := _UI.fullmatch(text.strip("*")):
         qualifier = _QUALIFIER_NAMES.get((found[2] or "").upper())

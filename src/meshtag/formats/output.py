@@ -25,6 +25,7 @@ class Output:
     given_vocabulary: "Vocabulary | None" = None
     reviewed: bool = False  # whether the headings are a person's decisions; see `revision`
     left_out: dict[str, None] = field(default_factory=dict)  # an ordered set
+    long: bool = False  # whether a table has a row for each record and heading
 
     @property
     def vocabulary(self) -> "Vocabulary":

@@ -1,12 +1,12 @@
 """From a path, a folder or a stream to citations."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import TextIOBase
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
@@ -14,9 +14,11 @@ from meshtag.citation import Citation
 from meshtag.errors import InputError, UsageError
 from meshtag.formats import limits
 from meshtag.formats.recognition import recognise
+from meshtag.formats.record import original_in
 from meshtag.formats.registry import FORMATS, reader
 from meshtag.formats.source import InputFile, OnError, ReadOptions
 from meshtag.formats.tables.annif import subjects_in
+from meshtag.formats.tables.columns import no_title_warning
 
 Input: TypeAlias = str | PathLike[str] | BinaryIO
 _MOST_WAITING = 1000
@@ -26,13 +28,19 @@ _ALL_EMPTY = (
 )
 
 
+class Located(NamedTuple):
+    file: str
+    line: int | None
+    citation: Citation
+
+
 def read(
     path: Input,
     *,
     format: str | None = None,
     encoding: str | None = None,
     title_column: str | None = None,
-    abstract_column: str | None = None,
+    abstract_column: str | Sequence[str] | None = None,
     id_column: str | None = None,
     name: str | None = None,
     on_error: OnError | None = None,
@@ -50,9 +58,17 @@ def read(
     """
     if isinstance(path, TextIOBase):
         raise UsageError('read takes a path or a binary stream: open the file with "rb"')
-    options = ReadOptions(format, encoding, title_column, abstract_column, id_column, indexing, on_warning)
-    if format is not None:
-        reader(format)
+    abstracts = abstract_column if isinstance(abstract_column, str | None) else tuple(abstract_column)
+    options = ReadOptions(format, encoding, title_column, abstracts, id_column, indexing, on_warning)
+    return (record.citation for record in read_located(path, options, name, on_error))
+
+
+def read_located(
+    path: Input, options: ReadOptions, name: str | None, on_error: OnError | None
+) -> Iterator[Located]:
+    """As `read`, with the place of each citation."""
+    if options.format is not None:
+        reader(options.format)
     if isinstance(path, str | PathLike) and os.path.isdir(path):  # noqa: PTH112 (Path("") is a folder)
         return _folder(Path(path), options, on_error)
     return _file(path, options, name, on_error)
@@ -73,22 +89,22 @@ def opened(
         yield InputFile(stream, name or os.fspath(path), options, on_error)
 
 
-def _file(
-    path: Input, options: ReadOptions, name: str | None, on_error: OnError | None
-) -> Iterator[Citation]:
+def _file(path: Input, options: ReadOptions, name: str | None, on_error: OnError | None) -> Iterator[Located]:
     with opened(path, options, name, on_error) as source:
         if not source.start:
             raise source.error("is empty")
         format = options.format or recognise(source)
         any_read = any_content = False
-        empty: list[Citation] = []  # the first records wait, so that a file of only such yields nothing
+        empty: list[Located] = []  # the first records wait, so that a file of only such yields nothing
         for line, citation in reader(format)(source):
             if len(citation.title) + len(citation.abstract) > limits.TEXT:
                 source.skip(f"a record's text is over the limit of {limits.TEXT:,} characters", line)
                 continue
+            if not any_read and (doubt := _no_title_column(citation, options)):
+                source.warn(doubt)
             any_read = True
             any_content = any_content or _has_content(citation, options)
-            empty.append(citation)
+            empty.append(Located(source.name, line, citation))
             if any_content or len(empty) > _MOST_WAITING:
                 yield from empty
                 empty.clear()
@@ -98,8 +114,18 @@ def _file(
             raise source.error(_ALL_EMPTY.format(FORMATS[format].label))
 
 
+def _no_title_column(citation: Citation, options: ReadOptions) -> str | None:
+    original = None if citation.title else original_in("csv", citation)
+    return no_title_warning(original.columns, options) if original and original.columns else None
+
+
 def _has_content(citation: Citation, options: ReadOptions) -> bool:
-    return bool(citation.title or citation.abstract or (citation.headings and not options.indexing))
+    return bool(
+        options.counting
+        or citation.title
+        or citation.abstract
+        or (citation.headings and not options.indexing)
+    )
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -127,7 +153,7 @@ def _subject_file(text: Path, options: ReadOptions) -> Path | None:
     return found
 
 
-def _folder(folder: Path, options: ReadOptions, on_error: OnError | None) -> Iterator[Citation]:
+def _folder(folder: Path, options: ReadOptions, on_error: OnError | None) -> Iterator[Located]:
     any_read = False
     paths = list(files_in(folder))
     subject_files = {path: found for path in paths if (found := _subject_file(path, options))}
@@ -136,12 +162,12 @@ def _folder(folder: Path, options: ReadOptions, on_error: OnError | None) -> Ite
         if path in beside_texts:
             continue
         try:
-            for citation in _file(path, options, None, on_error):
+            for file, line, citation in _file(path, options, None, on_error):
                 if path in subject_files:
                     with opened(subject_files[path], options, None, None) as subjects:
                         citation = replace(citation, headings=subjects_in(subjects))
                 any_read = True
-                yield citation
+                yield Located(file, line, citation)
         except InputError as error:
             if on_error is None:
                 raise

@@ -58,6 +58,14 @@ FORMATS = {
         "tables.xlsx_writer:write",
         Signature("bytes", r"PK\x03\x04"),
     ),
+    "parquet": Format(
+        "Parquet",
+        (".parquet", ".pq"),
+        "application/vnd.apache.parquet",
+        "tables.parquet:read",
+        "tables.parquet_writer:write",
+        Signature("bytes", r"PAR1[\x00-\x08\x15-\x1a]"),  # PAR1 is also a gene
+    ),
     "ris": Format(
         "RIS",
         (".ris",),

@@ -33,10 +33,12 @@ class ReadOptions:
     format: str | None = None
     encoding: str | None = None
     title_column: str | None = None
-    abstract_column: str | None = None
+    abstract_column: str | tuple[str, ...] | None = None
     id_column: str | None = None
     indexing: bool = False  # the records are to be indexed and written back
     on_warning: Callable[[str], None] | None = field(default=None, compare=False)
+    # "suggested" or "own": a record that has these headings need not be read in full.
+    counting: str = ""
 
     def __post_init__(self) -> None:
         try:
@@ -45,10 +47,11 @@ class ReadOptions:
             raise UsageError(f"unknown encoding {self.encoding!r}: try cp1252 or utf-16") from None
 
     @property
-    def columns(self) -> dict[str, str]:
+    def columns(self) -> dict[str, tuple[str, ...]]:
         """The columns that the user named, by role."""
         named = {"title": self.title_column, "abstract": self.abstract_column, "id": self.id_column}
-        return {role: name for role, name in named.items() if name}
+        listed = {role: (names,) if isinstance(names, str) else names or () for role, names in named.items()}
+        return {role: tuple(filter(None, names)) for role, names in listed.items() if any(names)}
 
 
 class _Replayed:

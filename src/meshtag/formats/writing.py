@@ -30,15 +30,17 @@ def write(
     *,
     vocabulary: "Vocabulary | None" = None,
     reviewed: bool = False,
+    long: bool = False,
     warn: Callable[[str], None] | None = None,
 ) -> None:
     """Write (citation, headings) pairs in one of `OUTPUTS`, whatever format they were read from.
 
     `vocabulary`, by default the bundled one, completes headings that have only a name or only a UI. With
     `reviewed`, each `Headings` is the complete list that a person chose, the record's own labels included.
-    `warn` gets one sentence if the format had no place for parts of the input.
+    `warn` gets one sentence if the format had no place for parts of the input. `long` gives a table a row for
+    each record and heading.
     """
-    output = Output(stream, format, vocabulary, reviewed)
+    output = Output(stream, format, vocabulary, reviewed, long=long)
     if reviewed:
         results = ((as_reviewed(citation, final), final) for citation, final in results)
     writer(format)(results, output)

@@ -56,11 +56,15 @@ def frame_citations(frame: Any, title: Columns, abstract: Columns) -> Iterator[C
     chosen = {role: _places(names, wanted) for role, wanted in named.items() if wanted is not None}
     taken = {place for places in chosen.values() for place in places}
     layout = layout_of(tuple("" if place in taken else str(name) for place, name in enumerate(names)))
+    found = {role: layout.get(role, []) for role in (("title",) if "abstract" in chosen else TEXT_ROLES)}
     texts = {}
-    for role in TEXT_ROLES:
-        if places := chosen.get(role, [] if role == "text" and "abstract" in chosen else layout.get(role)):
+    for role, places in (found | chosen).items():
+        if places:
             rows = zip(*(_texts(frame, place) for place in places), strict=True)
-            texts[role] = [joined(row) if role in chosen else next(filter(None, row), "") for row in rows]
+            is_joined = role in chosen or role == "more_text"
+            texts[role] = [joined(row) if is_joined else next(filter(None, row), "") for row in rows]
+    if more := texts.pop("more_text", None):
+        texts["abstract"] = list(map(joined, zip(texts.get("abstract", more), more, strict=True)))
     if not texts:
         raise UsageError(f"no title or abstract column among {names[:60]}; name them as title= and abstract=")
     return (as_citation(dict(zip(texts, row, strict=True))) for row in zip(*texts.values(), strict=True))

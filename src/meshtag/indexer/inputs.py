@@ -55,6 +55,7 @@ def _from_mapping(record: Mapping[Any, Any]) -> Citation:
     if not abstract and (text := first("text")):
         whole = Citation(title=title, abstract=text) if title else from_text(text)
         title, abstract = whole.title, whole.abstract
+    abstract = joined([abstract, *(text_of(values[place]) for place in layout.get("more_text", ()))])
     ids = (values[place] for role in ("id", "pmid", "doi", "accession") for place in layout.get(role, ()))
     identifier = next((cell_text(value) for value in ids if not is_missing(value)), None)
     return Citation(id=identifier, title=title, abstract=abstract)

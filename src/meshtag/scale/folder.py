@@ -31,6 +31,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     mesh: str | None = None
     profile: str = "default"
     format: str = "jsonl"
+    long: bool = False
     reading: dict[str, Any] = {}  # for `read`
     indexing: dict[str, Any] = {}  # for `Indexer.index`
 
@@ -148,7 +149,14 @@ def index_file(task: FileTask, job: Job, jobs: int = 1) -> Outcome:
             draft.unlink(missing_ok=True)  # left by a worker that was killed
     try:
         with output_file(task.result) as stream:
-            write(results(), stream, job.format, vocabulary=indexer.vocabulary, warn=outcome.notes.append)
+            write(
+                results(),
+                stream,
+                job.format,
+                vocabulary=indexer.vocabulary,
+                long=job.long,
+                warn=outcome.notes.append,
+            )
     except ModelError:
         raise
     except InputError as error:
@@ -169,7 +177,11 @@ def _result_name(source: Path, format_name: str) -> str:
     suffix = OUTPUTS[format_name].suffixes[0]
     packed = source.suffix.lower() == ".gz"
     name = source.stem if packed else source.name
-    return name.removesuffix(suffix) + suffix + (".gz" if packed and format_name != "xlsx" else "")
+    return (
+        name.removesuffix(suffix)
+        + suffix
+        + (".gz" if packed and format_name not in ("xlsx", "parquet") else "")
+    )
 
 
 def _digest(*parts: object) -> str:

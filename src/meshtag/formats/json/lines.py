@@ -9,6 +9,7 @@ import msgspec
 from meshtag.citation import Citation
 from meshtag.formats import limits
 from meshtag.formats.json.corpus import CorpusLine, corpus_citation
+from meshtag.formats.json.counting import counted_citation
 from meshtag.formats.json.results import without_results
 from meshtag.formats.record import Found
 from meshtag.formats.source import InputFile
@@ -21,7 +22,12 @@ def _has_known_headings(row: CorpusLine) -> bool:
 def read(source: InputFile) -> Found:
     decode = msgspec.json.Decoder(CorpusLine).decode
     plain, is_first = not source.options.columns, True
+    counting = source.options.counting
     for number, line in source.lines():
+        if plain and counting and (brief := counted_citation(line, counting)):
+            is_first = False
+            yield number, brief
+            continue
         try:
             row = decode(line) if plain else None
         except (msgspec.DecodeError, RecursionError):

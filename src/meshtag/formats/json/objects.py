@@ -19,18 +19,18 @@ _VALUE_KEYS = ("uri", "ui", "descriptor_ui", "label", "name", "display_name", "d
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
-def _cell(value: Any) -> Cell:
+def cell_of(value: Any) -> Cell:
     if isinstance(value, str):
         return value.encode(errors="replace").decode()  # an escape can spell half a surrogate pair
     if isinstance(value, list):
-        return "; ".join(str(cell) for cell in map(_cell, value) if cell not in (None, ""))
+        return "; ".join(str(cell) for cell in map(cell_of, value) if cell not in (None, ""))
     if isinstance(value, dict):
         if isinstance(value.get("literal"), str):  # CSL's name of a group
-            return _cell(group_author(value["literal"]))
+            return cell_of(group_author(value["literal"]))
         if "family" in value:
-            return _cell(", ".join(str(value[key]) for key in ("family", "given") if value.get(key)))
+            return cell_of(", ".join(str(value[key]) for key in ("family", "given") if value.get(key)))
         keys = (*_VALUE_KEYS, *filter(is_english, value))
-        return _cell(next((value[key] for key in keys if value.get(key)), list(value.values())))
+        return cell_of(next((value[key] for key in keys if value.get(key)), list(value.values())))
     if isinstance(value, bool) or value is None:
         return value
     if isinstance(value, int):
@@ -111,7 +111,7 @@ def citation_in(
         headings = _assigned(record.get("headings"))
         if headings is not None:
             record = record | {"headings": list(map(spell, headings))}
-        columns, cells = tuple(str(_cell(key)) for key in record), [_cell(v) for v in record.values()]
+        columns, cells = tuple(str(cell_of(key)) for key in record), [cell_of(v) for v in record.values()]
     except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
         source.skip(f"the record is malformed: {error}", line)
         return None
@@ -129,7 +129,7 @@ def citation_in(
     if headings:
         citation = replace(citation, headings=headings)
     if isinstance(record.get("source"), str):  # in JSON, as in the corpus, where the record came from
-        origin = str(_cell(record["source"]))
+        origin = str(cell_of(record["source"]))
         journal = None if citation.journal == origin else citation.journal
         citation = replace(citation, source=origin, journal=journal)
     return citation

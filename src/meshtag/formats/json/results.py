@@ -68,7 +68,7 @@ def _result(citation: Citation, headings: Headings) -> dict[str, Any]:
     }
 
 
-def _values(text: str) -> dict[str, msgspec.Raw]:
+def json_values(text: str) -> dict[str, msgspec.Raw]:
     """An object's values, each as it was written; but NaN, which is not JSON, becomes null."""
     try:
         return _decode_values(text)
@@ -79,7 +79,7 @@ def _values(text: str) -> dict[str, msgspec.Raw]:
 
 def _add_their_keys(result: dict[str, Any], text: str) -> None:
     ours = {*result, *_OUR_KEYS}
-    for key, value in without_results(_values(text)).items():
+    for key, value in without_results(json_values(text)).items():
         if key not in ours:
             result[key] = value
         elif key in _OUR_KEYS or json.loads(bytes(value)) != result[key]:

@@ -16,20 +16,27 @@ from meshtag.formats.source import ReadOptions
 
 # The names of each role, the most fitting first. Case, spaces and punctuation do not matter.
 NAMES = {
-    "title": "title, article title, document title, primary title, title primary, item title, paper title, "
-    "study title, brief title, official title, public title, scientific title, titles, TI, T1, titel, titre, "
-    "título, display name",
-    "abstract": "abstract, abstract note, abstract text, abstracts, notes abstract, article abstract, AB, "
-    "N2, brief summary, summary, résumé, resumen, zusammenfassung, description",
+    "title": "title translated, title, article title, document title, primary title, title primary, "
+    "item title, paper title, study title, brief title, official title, public title, scientific title, "
+    "titles, TI, T1, titel, titre, título, display name, project title, grant title, award title, "
+    "trial title",
+    "abstract": "abstract translated, abstract, abstract note, abstract text, abstracts, notes abstract, "
+    "article abstract, AB, N2, brief summary, summary, résumé, resumen, zusammenfassung, project abstract, "
+    "project summary, objective, teaser, description",
+    # All of these join the abstract.
+    "more_text": "public health relevance, PHR, phr text, conditions, interventions",
     "text": "text",
     "id": "id, document id, record id, doc id, article id, paper id, identifier",
     "pmid": "pmid, pubmed id, medline pmid, ids pmid, pubmed, PM",
     "doi": "doi, DI, DO, item doi",
     "accession": "accession number, central id, eid, UT, UT unique wos id, pui, nct number, key, "
-    "reference id, covidence, publication id, lens id, external id, trial id, AN, UI",
+    "reference id, covidence, publication id, lens id, external id, trial id, AN, UI, nct id, "
+    "application id, appl id, grant id, project id, project number, full project num, project num, "
+    "grant number",
     "journal": "journal, source title, publication title, journal book, periodical full, journal name, "
     "journal title, container title, primary location source display name, publication, SO, source",
-    "year": "year, publication year, published year, pub year, PY, YR, publication date, date, issued",
+    "year": "year, publication year, published year, pub year, PY, YR, publication date, date, issued, "
+    "fiscal year, FY, start year, start date, project start date, project start",
     "authors": "authors, author, author names, authors primary, AU",
     "volume": "volume, VL",
     "issue": "issue, number, IS",
@@ -47,9 +54,12 @@ NAMES = {
     "provider": "database, library catalog",
     "indexing_method": "indexing method",
 }
-_VAGUE = ("summary", "description")  # beside a real abstract column, these are the user's notes
-TEXT_ROLES = ("title", "abstract", "text")
+# Beside a real abstract column, these are the user's notes.
+_VAGUE = ("summary", "description", "objective", "teaser")
+_OF_TRIALS = ("conditions", "interventions")  # likewise, unless the table is ClinicalTrials.gov's
+TEXT_ROLES = ("title", "abstract", "text", "more_text")
 OUR_PREFIX = "meshtag_"
+_UI_COLUMNS = ("meshtag_uis", "meshtag_ui")
 Layout = dict[str, list[int]]  # for each role that has any, its columns' positions, the most fitting first
 
 
@@ -67,7 +77,9 @@ def layout_of(columns: tuple[str, ...], options: ReadOptions | None = None) -> L
     """The roles of these columns. A role that the user gave a column has that one alone, or none."""
     folded = [fold(name) for name in columns]
     named = options.columns if options else {}
-    taken = {fold(name) for role, name in named.items() if role != "id"}  # a PMID that is the id is still one
+    # A PMID that is the id is still one.
+    taken = {fold(name) for role, names in named.items() for name in names if role != "id"}
+    taken.update(() if {"nctnumber", "nctid"} & {*folded} else _OF_TRIALS)
     layout: Layout = {}
     for _, role, place in sorted((*_MEANINGS[n], p) for p, n in enumerate(folded) if n in _MEANINGS):
         # Web of Science's ID column holds keywords.
@@ -75,27 +87,52 @@ def layout_of(columns: tuple[str, ...], options: ReadOptions | None = None) -> L
             layout.setdefault(role, []).append(place)
     if sure := [place for place in layout.get("abstract", ()) if folded[place] not in _VAGUE]:
         layout["abstract"] = sure
-    for role, name in named.items():
-        exact = [place for place, column in enumerate(columns) if column.strip() == name]
-        layout[role] = exact or [place for place, column in enumerate(folded) if column == fold(name)]
+    for role, (name, *further) in named.items():
+        layout[role] = columns_named(name, columns)
+        if role == "abstract":
+            layout["more_text"] = [place for other in further for place in columns_named(other, columns)]
+    if options and options.counting == "suggested" and "meshtag_reviewed" not in columns:
+        is_scored = "meshtag_scores" in columns or "meshtag_score" in columns
+        layout["counted"] = [n for n, name in enumerate(columns) if is_scored and name in _UI_COLUMNS]
     return {role: places for role, places in layout.items() if places}
+
+
+def columns_named(name: str, columns: Sequence[str]) -> list[int]:
+    """The places of those with exactly this name, or else of those that differ in case or punctuation."""
+    exact = [place for place, column in enumerate(columns) if column.strip() == name]
+    return exact or [place for place, column in enumerate(columns) if fold(column) == fold(name)]
+
+
+def _missing(columns: Sequence[str], options: ReadOptions) -> list[str]:
+    return [name for names in options.columns.values() for name in names if not columns_named(name, columns)]
+
+
+def listing(columns: Sequence[str]) -> str:
+    """Some names of columns, for a message."""
+    names = [" ".join(name.split())[:40] for name in columns if name.strip()]
+    return ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
+
+
+def no_title_warning(columns: tuple[str, ...], options: ReadOptions) -> str | None:
+    if {"title", "text"} & layout_of(columns, options).keys():
+        return None
+    found = listing(columns)
+    return f"has no title column, so only abstracts are read; found: {found}; name one with --title-column"
 
 
 def fit(columns: tuple[str, ...], options: ReadOptions) -> int:
     """How well these would serve as a header: the number of known roles, or 0 if they cannot."""
     layout = layout_of(columns, options)
-    usable = layout.keys() >= options.columns.keys() and any(role in layout for role in TEXT_ROLES)
+    usable = any(role in layout for role in TEXT_ROLES) and not _missing(columns, options)
     return len(layout) if usable else 0
 
 
 def mismatch(columns: Sequence[str], options: ReadOptions) -> str:
     """Why these columns cannot be read, and what to do about it."""
-    names = [" ".join(name.split())[:40] for name in columns if name.strip()]
-    found = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
-    layout = layout_of(tuple(columns), options)
-    if missing := [name for role, name in options.columns.items() if role not in layout]:
+    found = listing(columns)
+    if missing := _missing(columns, options):
         return f"no column is named {missing[0]!r}; found: {found}"
-    accepted = ", ".join(name for role in TEXT_ROLES for name in NAMES[role].split(", ")[:4])
+    accepted = "title, article title, project title, abstract, abstract note, summary, text"
     return (
         f"no title or abstract column; found: {found}; accepted: {accepted} and the like; "
         "name yours with --title-column or --abstract-column"
@@ -122,13 +159,15 @@ def _items(values: Iterable[str]) -> list[str]:
 
 
 def row_fields(cells: Sequence[Cell], layout: Layout, columns: Sequence[str] = ()) -> Fields:
-    """For each role, the first of its cells that has a value; but all keywords."""
+    """For each role, the first of its cells that has a value; but all keywords and further text."""
     texts = {place: text for place, text in enumerate(map(cell_text, cells)) if not is_absent(text)}
     found: Fields = {}
     taken: set[int] = set()
     for role, places in layout.items():
         filled = [place for place in places if place in texts]
-        found[role] = [texts[place] for place in (filled if "keywords" in role else filled[:1])]
+        found[role] = [
+            texts[place] for place in (filled if "keywords" in role or role == "more_text" else filled[:1])
+        ]
         is_carried = role != "provider" and not (
             role == "text" and set(layout.get("abstract", ())) & set(texts)
         )
@@ -149,10 +188,20 @@ def row_fields(cells: Sequence[Cell], layout: Layout, columns: Sequence[str] = (
     return found
 
 
+def _first(cells: Sequence[Cell], layout: Layout, *roles: str) -> str:
+    texts = (cell_text(cells[place]) for role in roles for place in layout.get(role, ()))
+    return next((text for text in texts if not is_absent(text)), "")
+
+
 def row_citation(
     columns: tuple[str, ...], cells: Sequence[Cell], layout: Layout, original: Original | None = None
 ) -> Citation:
     """`original` may hold more of how the row was found; it gets the columns and cells."""
+    original = replace(original or Original("csv"), columns=columns, cells=tuple(cells))
+    if "counted" in layout and cells[layout["counted"][0]]:  # our earlier headings are all that is wanted
+        identifier = _first(cells, layout, "id", "pmid", "doi", "accession")
+        title = _first(cells, layout, *TEXT_ROLES)[:300]
+        return Citation(id=identifier or None, title=prose(title), original=original)
     found = row_fields(cells, layout, columns)
     found["id"] = [re.sub(r"^(\d+)\.0$", r"\1", value) for value in found.get("id", ())]
     if (text := found.pop("text", None)) and not found.get("abstract"):
@@ -161,4 +210,6 @@ def row_citation(
         found["title"], found["abstract"] = (
             (found["title"], text) if has_own_title else ([whole.title], [whole.abstract])
         )
-    return citation_of(found, replace(original or Original("csv"), columns=columns, cells=tuple(cells)))
+    if more := found.pop("more_text", None):
+        found["abstract"] = [*found.get("abstract", ()), *more]
+    return citation_of(found, original)

@@ -105,7 +105,7 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _needs_guard(cell[1:]) else cell
 
 
-def _guarded(cell: Cell) -> str:
+def guarded(cell: Cell) -> str:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
     text = cell_text(cell)
     return f"'{text}" if _needs_guard(text) else text
@@ -184,7 +184,7 @@ def _write(results: Results, output: Output, *, as_tsv: bool) -> None:
 
     def write_lines(lines: str) -> None:
         for row in csv.reader(io.StringIO(lines), delimiter=delimiter):
-            writer.writerow(_guarded(_unguarded(cell)) for cell in row)
+            writer.writerow(guarded(_unguarded(cell)) for cell in row)
 
     with table_with_lines(chain(first, results), output, like=like) as rows:
         text.write("\ufeff" * saved.has_byte_order_mark)
@@ -193,7 +193,7 @@ def _write(results: Results, output: Output, *, as_tsv: bool) -> None:
             if isinstance(row, str):
                 write_lines(row)
             else:
-                writer.writerow(map(_guarded, row))
+                writer.writerow(map(guarded, row))
             output.write(text.getvalue().encode())
             text.seek(0)
             text.truncate()

@@ -4,6 +4,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 import msgspec
 
@@ -14,6 +15,7 @@ from meshtag.formats.notation import spell, without_ours
 from meshtag.formats.output import Output
 from meshtag.formats.record import Cell, Original, Results, TableFile, original_in
 from meshtag.formats.revision import revised, revisions
+from meshtag.formats.tables import long
 from meshtag.formats.tables.columns import cell_text, layout_of
 
 OUR_COLUMNS = (
@@ -45,6 +47,24 @@ def our_cells(headings: Headings) -> list[Cell]:
     ]
 
 
+def is_our_column(name: str) -> bool:
+    return name.strip() in (*OUR_COLUMNS, *long.COLUMNS, REVIEWED_COLUMN)
+
+
+def our_names(output: Output) -> list[str]:
+    """The columns that we add, in the output's layout."""
+    kept = [name for name in OUR_COLUMNS if not (output.long and name in long.REPLACED)]
+    return [*long.COLUMNS * output.long, *kept, *[REVIEWED_COLUMN] * output.reviewed]
+
+
+def our_rows(number: int, headings: Headings, output: Output) -> list[list[Cell]]:
+    """Their values for the record with this number, in one row or, in the long layout, in several."""
+    pairs = zip(OUR_COLUMNS, our_cells(headings), strict=True)
+    kept = [cell for name, cell in pairs if not (output.long and name in long.REPLACED)]
+    starts = long.heading_rows(number, headings, output) if output.long else [[]]
+    return [[*start, *kept, *["yes"] * output.reviewed] for start in starts]
+
+
 def _revised_cells(original: Original, citation: Citation) -> list[Cell]:
     """The row's cells after a person's decisions on the labels that it came with."""
     cells, layout, changes = list(original.cells), layout_of(original.columns), revisions(citation)
@@ -71,9 +91,7 @@ def _their_cells(citation: Citation, output: Output) -> list[tuple[str, Cell, bo
             for name, cell in zip(original.columns, cells, strict=True)
         ]
         pairs += [("sheet", original.table.sheet)] if original.table and original.table.sheet else []
-        return [
-            (name, cell, True) for name, cell in pairs if name.strip() not in (*OUR_COLUMNS, REVIEWED_COLUMN)
-        ]
+        return [(name, cell, True) for name, cell in pairs if not is_our_column(name)]
     record = metadata_of(citation, output)
     values: dict[str, Cell] = {
         "id": citation.id,
@@ -134,22 +152,26 @@ class _Header:
 
 @contextmanager
 def table_with_lines(
-    results: Results, output: Output, longest_cell: int | None = None, like: TableFile | None = None
+    results: Results,
+    output: Output,
+    longest_cell: int | None = None,
+    like: TableFile | None = None,
+    numbers: Iterator[int] | None = None,
 ) -> Iterator[Iterator[list[Cell] | str]]:
     """The header and the rows. Among them are the other lines of files that were saved `like` this.
 
     The header is known only after the last record, so the rows wait in a temporary file. Text that is too
-    long for a cell continues in a further column.
+    long for a cell continues in a further column. `numbers` gives the records theirs, by default from 1.
     """
-    header = _Header()
-    decode = msgspec.json.Decoder(tuple[list[str], dict[int, Cell], list[Cell], list[str]]).decode
+    header, numbers = _Header(), numbers or count(1)
+    decode = msgspec.json.Decoder(tuple[list[str], dict[int, Cell], list[list[Cell]], list[str]]).decode
 
     def rows() -> Iterator[list[Cell] | str]:
         kept = sorted(header.wanted)
-        yield [*(header.names[place] for place in kept), *OUR_COLUMNS, *[REVIEWED_COLUMN] * output.reviewed]
+        yield [*(header.names[place] for place in kept), *our_names(output)]
         for before, theirs, ours, after in map(decode, waiting):
             yield from before
-            yield [*map(theirs.get, kept), *ours, *["yes"] * output.reviewed]
+            yield from ([*map(theirs.get, kept), *cells] for cells in ours)
             yield from after
 
     with tempfile.TemporaryFile() as waiting:
@@ -159,17 +181,16 @@ def table_with_lines(
                 output.leave_out(surroundings_of(original))
                 original = Original("csv")
             row = header.placed(_their_cells(citation, output), longest_cell)
-            waiting.write(
-                msgspec.json.encode((original.before, row, our_cells(headings), original.after)) + b"\n"
-            )
+            ours = our_rows(next(numbers), headings, output)
+            waiting.write(msgspec.json.encode((original.before, row, ours, original.after)) + b"\n")
         waiting.seek(0)
         yield rows()
 
 
 @contextmanager
 def table_of(
-    results: Results, output: Output, longest_cell: int | None = None
+    results: Results, output: Output, longest_cell: int | None = None, numbers: Iterator[int] | None = None
 ) -> Iterator[Iterator[list[Cell]]]:
     """The header and the rows alone."""
-    with table_with_lines(results, output, longest_cell) as rows:
+    with table_with_lines(results, output, longest_cell, numbers=numbers) as rows:
         yield (row for row in rows if isinstance(row, list))

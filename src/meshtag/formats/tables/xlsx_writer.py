@@ -18,11 +18,11 @@ from meshtag.formats.record import Cell, Moment, Results, original_in
 from meshtag.formats.tables.columns import TEXT_ROLES, cell_text, layout_of
 from meshtag.formats.tables.rows import names_in
 from meshtag.formats.tables.table_writer import table_of
-from meshtag.formats.tables.xlsx import MOST_ROWS
+from meshtag.formats.tables.xlsx import MOST_ROWS, SheetRow
 from meshtag.formats.tables.xlsx_patch import LONGEST_CELL, as_stored, with_our_columns
 
 
-def _typed(sheet: Any, cell: Cell) -> Any:
+def typed_cell(sheet: Any, cell: Cell) -> Any:
     if isinstance(cell, Moment):
         moment = datetime.datetime.fromisoformat(cell.iso)
         return moment if moment.time() != datetime.time() else moment.date()
@@ -57,7 +57,7 @@ def _new_workbook(results: Results, output: Output) -> bytes:
             if number > MOST_ROWS:
                 sheet.close()
                 raise OutputError(f"a sheet holds only {MOST_ROWS:,} rows; write CSV instead")
-            sheet.append([_typed(sheet, cell) for cell in row])
+            sheet.append([typed_cell(sheet, cell) for cell in row])
         content = io.BytesIO()  # openpyxl would leave its archive open if the stream failed
         book.save(content)
         return content.getvalue()
@@ -68,8 +68,8 @@ def write(results: Results, output: Output) -> None:
     for result in results:
         taken.append(result)
         original = original_in("csv", result[0])
-        place = original.place if original and not output.reviewed else None
-        if place is None or (workbook and workbook is not place.workbook):
+        place = original.place if original and not (output.reviewed or output.long) else None
+        if not isinstance(place, SheetRow) or (workbook and workbook is not place.workbook):
             workbook = None
             break
         workbook = place.workbook

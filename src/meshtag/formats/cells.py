@@ -1,0 +1,98 @@
+"""What a record holds besides its citation: any column by its name, and the results of an earlier run."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+
+import msgspec
+
+from meshtag.citation import Citation
+from meshtag.formats.json.counting import is_result
+from meshtag.formats.json.objects import cell_of
+from meshtag.formats.json.results import REVIEWED_KEY, json_values
+from meshtag.formats.notation import REVIEWED
+from meshtag.formats.record import Cell, Original, first
+from meshtag.formats.tables.columns import cell_text, columns_named, fold, layout_of
+from meshtag.formats.tables.long import RECORD_COLUMN
+
+_ROLES = ("year", "journal", "language")  # names that serve in every format
+
+
+class Suggestion(msgspec.Struct, gc=False):
+    ui: str
+    score: float
+
+
+_suggestions = msgspec.json.Decoder(list[Suggestion]).decode
+
+
+@lru_cache(maxsize=256)
+def _places(name: str, columns: tuple[str, ...]) -> Sequence[int]:
+    named = columns_named(name, columns)
+    return named or (layout_of(columns).get(fold(name), []) if fold(name) in _ROLES else [])
+
+
+class Cells:
+    """The columns of a table's row, the keys of a JSON object, or the tags of a tagged record."""
+
+    __slots__ = ("_citation", "_original", "_values", "names")
+
+    def __init__(self, citation: Citation) -> None:
+        self._citation = citation
+        self._original = original = citation.original or Original("")
+        self._values: dict[str, msgspec.Raw] = {}
+        if original.text and original.format in ("jsonl", "csv"):
+            self._values = original.place or json_values(original.text)
+        self.names: tuple[str, ...] = original.columns or tuple(self._values)
+
+    @property
+    def is_table_row(self) -> bool:
+        """If so, every record of its file or sheet has the same columns."""
+        return self._original.format == "csv" and not self._values
+
+    def _at(self, place: int) -> Cell:
+        if self._original.columns:
+            return self._original.cells[place]
+        return cell_of(json.loads(bytes(self._values[self.names[place]])))
+
+    def get(self, name: str) -> Cell | msgspec.UnsetType:
+        """The value in this column, or UNSET if there is no such column."""
+        if places := _places(name, self.names):
+            return next((cell for cell in map(self._at, places) if cell not in (None, "")), None)
+        role = fold(name)
+        value = getattr(self._citation, role, None) or first(self._original.fields, role)
+        return value if role in _ROLES and value else msgspec.UNSET
+
+    def _ours(self, name: str) -> str:
+        return cell_text(self._at(self.names.index(name))).strip() if name in self.names else ""
+
+    @property
+    def record_number(self) -> str:
+        """In the long layout, what the rows of one record share. Otherwise it is empty."""
+        return self._ours(RECORD_COLUMN)
+
+    @property
+    def may_be_reviewed(self) -> bool:
+        original = self._original
+        if original.format in ("jsonl", "csv", "bibtex"):
+            return REVIEWED_KEY in self._values or REVIEWED_KEY in self.names
+        return REVIEWED in original.text or any("[meshtag]" in str(cell) for cell in original.cells)
+
+    def suggestions(self) -> list[Suggestion] | None:
+        """The descriptors that an earlier run gave, or None. A `ValueError` says what is wrong with them."""
+        if is_result(self._values):
+            found = _suggestions(self._values["headings"])
+        else:
+            plural = "" if RECORD_COLUMN in self.names else "s"
+            uis, scores = (self._ours(f"meshtag_{name}{plural}") for name in ("ui", "score"))
+            if not uis:
+                return [] if self._ours("meshtag_mesh_year") or self.record_number else None
+            if f"meshtag_score{plural}" not in self.names:
+                return None
+            if uis.count(";") != scores.count(";") or not scores:
+                raise ValueError(f"meshtag_ui{plural} and meshtag_score{plural} differ in length")
+            numbers = map(float, scores.replace(",", ".").split(";"))
+            found = list(map(Suggestion, map(str.strip, uis.split(";")), numbers))
+        if not all(0 <= suggestion.score <= 1 for suggestion in found):
+            raise ValueError("a score is not between 0 and 1")
+        return found
