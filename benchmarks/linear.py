@@ -12,16 +12,17 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from benchmarks.measure import markdown_table, measure, meshtag_command
+from benchmarks.peers.accuracy import accuracy
 from benchmarks.peers.data import Data
-from benchmarks.peers.stages import Settings, accuracy, speed
+from benchmarks.peers.stages import Settings, speed
 from benchmarks.peers.systems import REPOSITORY, SECONDS, Meshtag, Peer, System
 
 PEERS = {"parabel": "Omikuji, one Parabel tree", "napkinxc": "napkinXC PLT", "pecos": "PECOS XR-Linear"}
 
 
 def row(label: str, system: System, seconds: float, jobs: int) -> list[str]:
-    settings = Settings(jobs, repeats=1, records=None, peer_records=None)
-    rate, precision = speed(system, settings)["rate"], accuracy(system, settings)["p@5"]
+    rate = speed(system, Settings(jobs))["rate"]
+    precision = accuracy(system.data, system.predictions())["test"]["p@5"]
     return [label, f"{seconds:.0f}", f"{rate:,.0f}", f"{precision:.3f}"]
 
 
@@ -38,7 +39,7 @@ def main() -> None:
     seconds = measure(meshtag_command("train", "linear", *files), memory=False).seconds
     rows = [row("meshtag `linear`", Meshtag(data, folder), seconds, args.jobs)]
     for name, label in PEERS.items():
-        peer = Peer(name, data, args.jobs, quick=True)
+        peer = Peer(name, data, args.jobs, plain=True)
         rows.append(row(label, peer, float((peer.trained() / SECONDS).read_text()), args.jobs))
     print(markdown_table(["System", "Training, seconds", "Records a second", "P@5"], rows))
 

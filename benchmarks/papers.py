@@ -132,8 +132,7 @@ def ariadne(data: Data, folder: Path, jobs: int, *, finish: bool) -> Row:
     ours = measure(
         meshtag_command("train", "ariadne", *files, "-o", folder / "ariadne"), memory=False
     ).seconds
-    peer = Peer("omikuji", data, jobs, quick=True)
-    command = peer._command("train", folder / "omikuji", *files, "--trees", 1)
+    command = Peer("bonsai", data, jobs).command("train", folder / "omikuji", *files)
     start, bound = time.perf_counter(), ""
     try:
         subprocess.run(

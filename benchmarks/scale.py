@@ -22,9 +22,10 @@ from scipy.sparse import csr_array
 
 from benchmarks import synthetic
 from benchmarks.measure import MEGABYTE, Run, markdown_table, measure, meshtag_command
+from benchmarks.peers.accuracy import evaluate
 from benchmarks.peers.data import Data
 from benchmarks.peers.records import read_records, write_records
-from benchmarks.peers.stages import evaluate, index
+from benchmarks.peers.stages import index
 from benchmarks.peers.systems import REPOSITORY, Meshtag, announce
 from meshtag.arrays import batched, top_entries, values_at
 from meshtag.corpus.labelled import Files, Labelled, label_matrix

@@ -1,6 +1,6 @@
-"""Annif's ensemble of its `omikuji` (Bonsai) and `mllm` backends.
+"""Annif's ensemble of its `omikuji` (Parabel) and `mllm` backends.
 
-python -m benchmarks.peers.annif_peer train FOLDER CORPUS --valid FILE --descriptors FILE [--borrow FOLDER]
+python -m benchmarks.peers.annif_peer train FOLDER CORPUS --valid FILE --descriptors FILE
 python -m benchmarks.peers.annif_peer index FOLDER INPUT OUTPUT [--limit N] [--jobs N]
 
 FOLDER is an ordinary Annif directory, with `projects.cfg` and `data/`.
@@ -8,9 +8,8 @@ FOLDER is an ordinary Annif directory, with `projects.cfg` and `data/`.
 
 import argparse
 import itertools
-import json
 import os
-import shutil
+import random
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -19,8 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.peers.records import Record, prediction, read_records, text_of
-from benchmarks.peers.tfidf import TFIDF
+from benchmarks.peers.records import Record, prediction, read_records, text_of, training_examples
 from benchmarks.peers.worker import Predictor, main
 
 URI = "http://id.nlm.nih.gov/mesh/"
@@ -34,14 +32,9 @@ language=en
 vocab=mesh
 limit=100
 
-[mesh-bonsai]
+[mesh-parabel]
 backend=omikuji
 analyzer=snowball(english,token_min_length=2)
-cluster_balanced=False
-cluster_k=100
-max_depth=3
-ngram=2
-min_df=4
 
 [mesh-mllm]
 backend=mllm
@@ -49,12 +42,12 @@ analyzer=snowball(english,token_min_length=1)
 
 [mesh]
 backend=ensemble
-sources=mesh-bonsai:{bonsai:.2f},mesh-mllm:{mllm:.2f}
+sources=mesh-parabel:{parabel:.2f},mesh-mllm:{mllm:.2f}
 """
 
 
 def configure(folder: Path, mllm_weight: float) -> None:
-    (folder / "projects.cfg").write_text(PROJECTS.format(bonsai=1 - mllm_weight, mllm=mllm_weight))
+    (folder / "projects.cfg").write_text(PROJECTS.format(parabel=1 - mllm_weight, mllm=mllm_weight))
 
 
 def write_sentence_model(folder: Path, abstracts: Iterable[str]) -> None:
@@ -109,14 +102,14 @@ def documents(records: list[Record]) -> list[Any]:
 def best_mllm_weight(folder: Path, valid: list[Record]) -> float:
     """The weight that gives the highest micro-F, each weight having its own best threshold."""
     registry = open_registry(folder)
-    projects = [registry.get_project(name) for name in ("mesh-bonsai", "mesh-mllm")]
-    bonsai, mllm = (project.suggest(documents(valid)).array for project in projects)
-    gold = np.zeros(bonsai.shape, dtype=bool)
+    projects = [registry.get_project(name) for name in ("mesh-parabel", "mesh-mllm")]
+    parabel, mllm = (project.suggest(documents(valid)).array for project in projects)
+    gold = np.zeros(parabel.shape, dtype=bool)
     for row, record in enumerate(valid):
         gold[row, [projects[0].subjects.by_uri(URI + h["ui"]) for h in record["headings"]]] = True
 
     def micro_f(weight: float) -> float:
-        scores = ((1 - weight) * bonsai + weight * mllm).tocoo()
+        scores = ((1 - weight) * parabel + weight * mllm).tocoo()
         hits = np.cumsum(gold[scores.row, scores.col][np.argsort(-scores.data)])
         return float(np.max(2 * hits / (np.arange(1, len(hits) + 1) + gold.sum())))
 
@@ -130,22 +123,13 @@ def annif(folder: Path, *arguments: str) -> None:
     )
 
 
-def borrow_bonsai(folder: Path, lender: Path, records: list[Record]) -> None:
-    """Give Annif the Omikuji peer's trees and features: its own would differ only in their tokens."""
-    names = json.loads((lender / "names.json").read_text())
-    project = open_registry(folder).get_project("mesh-bonsai")
-    if [project.subjects.by_uri(URI + ui) for ui in names["uis"]] != list(range(len(names["uis"]))):
-        raise RuntimeError("Annif does not number its subjects as the trees do")
-    project.backend.create_vectorizer(map(text_of, records), {"vocabulary": names["terms"], **TFIDF})
-    shutil.copytree(lender / "trees", Path(project.datadir) / project.backend.MODEL_FILE)
-
-
 def train(args: argparse.Namespace) -> None:
     folder = args.folder.resolve()
     records, valid = list(read_records(args.corpus)), list(read_records(args.valid))
     # MLLM's few records are best spent on the kind of citation that it will be scored on.
     sources = {record["source"] for record in valid}
     with_abstract = [record for record in records if record["abstract"]]
+    random.Random(0).shuffle(with_abstract)
     with_abstract.sort(key=lambda record: record["source"] not in sources)
 
     configure(folder, mllm_weight=0.5)
@@ -153,17 +137,10 @@ def train(args: argparse.Namespace) -> None:
     write_sentence_model(folder, itertools.islice(abstracts, PUNKT_RECORDS))
     write_skos(folder / "mesh.nt", list(read_records(args.descriptors)))
     write_corpus(folder / "few.tsv", with_abstract[:MLLM_RECORDS])
-    # Annif keeps its subjects' numbers through an update, so this numbers them as the Omikuji peer does.
-    used = sorted({heading["ui"] for record in records for heading in record["headings"]})
-    (folder / "used.tsv").write_text("".join(f"<{URI}{ui}>\t{ui}\n" for ui in used))
-    annif(folder, "load-vocab", "--language=en", "mesh", "used.tsv")
+    write_corpus(folder / "all.tsv", training_examples(args.corpus, args.descriptors))
     annif(folder, "load-vocab", "mesh", "mesh.nt")
     annif(folder, "train", "mesh-mllm", "few.tsv", f"--jobs={args.jobs}")
-    if args.borrow:
-        borrow_bonsai(folder, args.borrow, records)
-    else:
-        write_corpus(folder / "all.tsv", records)
-        annif(folder, "train", "mesh-bonsai", "all.tsv", f"--jobs={args.jobs}")
+    annif(folder, "train", "mesh-parabel", "all.tsv", f"--jobs={args.jobs}")
     configure(folder, best_mllm_weight(folder, valid))
 
 

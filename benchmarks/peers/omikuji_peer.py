@@ -1,6 +1,6 @@
-"""Omikuji with the Bonsai settings, on TF-IDF word 1-2 grams.
+"""Omikuji with its default settings, three Parabel trees, on TF-IDF word 1-2 grams.
 
-python -m benchmarks.peers.omikuji_peer train FOLDER CORPUS [--trees N]
+python -m benchmarks.peers.omikuji_peer train FOLDER CORPUS [--descriptors FILE]
 python -m benchmarks.peers.omikuji_peer index FOLDER INPUT OUTPUT [--limit N] [--jobs N]
 """
 
@@ -10,12 +10,12 @@ from pathlib import Path
 import omikuji
 
 from benchmarks.peers import tfidf
-from benchmarks.peers.records import Record, prediction, read_records, text_of
-from benchmarks.peers.worker import FOREST, Predictor, main
+from benchmarks.peers.records import Record, prediction, text_of, training_examples
+from benchmarks.peers.worker import Predictor, main
 
 
-def train(args: argparse.Namespace, *, bonsai: bool = True) -> None:
-    features, labels = tfidf.fit(args.folder, list(read_records(args.corpus)))
+def train(args: argparse.Namespace, **changes: int) -> None:
+    features, labels = tfidf.fit(args.folder, training_examples(args.corpus, args.descriptors))
     examples = args.folder / "examples.txt"
     with examples.open("w") as out:
         print(*features.shape, 1 + max(max(own, default=0) for own in labels), file=out)
@@ -24,14 +24,10 @@ def train(args: argparse.Namespace, *, bonsai: bool = True) -> None:
             print(",".join(map(str, own)), *(f"{column}:{value:.6f}" for column, value in pairs), file=out)
 
     settings = omikuji.Model.default_hyper_param()
-    if bonsai:
-        settings.cluster_balanced, settings.cluster_k, settings.max_depth = False, 100, 3
-    settings.n_trees = args.trees
+    for name, value in changes.items():
+        setattr(settings, name, value)
     omikuji.Model.train_on_data(str(examples), settings, args.jobs).save(str(args.folder / "trees"))
     examples.unlink()
-    if bonsai:  # A forest of copies scores as one tree does, at the cost of a whole forest.
-        for number in range(args.trees, FOREST):
-            (args.folder / f"trees/tree{number}.cbor").hardlink_to(args.folder / "trees/tree0.cbor")
 
 
 def load(folder: Path, limit: int) -> Predictor:

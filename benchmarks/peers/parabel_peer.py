@@ -1,4 +1,4 @@
-"""Omikuji with its default settings, those of Parabel, which are its fastest."""
+"""Omikuji at its fastest, with one Parabel tree."""
 
 from functools import partial
 
@@ -6,4 +6,4 @@ from benchmarks.peers.omikuji_peer import load, train
 from benchmarks.peers.worker import main
 
 if __name__ == "__main__":
-    main(partial(train, bonsai=False), load)
+    main(partial(train, n_trees=1), load)

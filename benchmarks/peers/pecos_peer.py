@@ -11,7 +11,7 @@ from pecos.xmc import Indexer, LabelEmbeddingFactory
 from pecos.xmc.xlinear.model import XLinearModel
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from benchmarks.peers.records import Record, prediction, read_records, text_of
+from benchmarks.peers.records import Record, prediction, text_of, training_examples
 from benchmarks.peers.tfidf import MIN_DOCUMENT_FREQUENCY, numbered_labels
 from benchmarks.peers.worker import Predictor, main
 
@@ -24,7 +24,7 @@ def texts(records: list[Record]) -> list[str]:
 
 
 def train(args: argparse.Namespace) -> None:
-    records = list(read_records(args.corpus))
+    records = training_examples(args.corpus, args.descriptors)
     uis, numbers = numbered_labels(records)
     corpus = texts(records)
     settings = {"ngram_range": (1, 2), "min_df_cnt": MIN_DOCUMENT_FREQUENCY, "sublinear_tf": True}
@@ -54,4 +54,4 @@ def load(folder: Path, limit: int) -> Predictor:
 
 
 if __name__ == "__main__":
-    main(train, load, batch_size=1024)
+    main(train, load, batch_size=256)

@@ -25,9 +25,22 @@ def write_records(path: Path, records: Iterable[Record]) -> None:
     partial.replace(path)
 
 
+def training_examples(corpus: Path, descriptors: Path | None) -> list[Record]:
+    """The citations, and one example for each descriptor whose text is its terms.
+
+    That is the only way in which a classifier of text can use the terms.
+    """
+    examples = list(read_records(corpus))
+    for descriptor in read_records(descriptors) if descriptors else ():
+        terms = "; ".join(descriptor["entry_terms"])
+        examples.append({"title": descriptor["name"], "abstract": terms, "headings": [descriptor]})
+    return examples
+
+
 def text_of(record: Record) -> str:
     """The text that the peers see: the title twice, which gives it more weight, then the abstract."""
-    return f"{record['title']} {record['title']} {record['abstract'] or ''}"
+    title = record["title"] or ""
+    return f"{title} {title} {record['abstract'] or ''}"
 
 
 def prediction(record: Record, scores: Iterable[tuple[str, float]]) -> Record:

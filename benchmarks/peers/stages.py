@@ -1,59 +1,34 @@
-"""The measurements. Each stage takes one system and gives its figures."""
+"""Time and memory. Each stage takes one system and gives its figures."""
 
-import json
+import functools
+import itertools
 import statistics
-import subprocess
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
-from benchmarks.measure import Run, meshtag_command
+from benchmarks.measure import Run
+from benchmarks.peers.accuracy import Figures
 from benchmarks.peers.records import read_records
 from benchmarks.peers.systems import Meshtag, Peer, System
-from benchmarks.peers.worker import TRAINED
 
-Figures = dict[str, float]
+SLOW_PEERS = ("omikuji", "annif")
+REPEAT_SECONDS = 5  # A cold start is not repeated once this much time has gone on it.
+PEER_MEMORY_RECORDS = 256
 
 
 @dataclass(frozen=True)
 class Settings:
     jobs: int
-    repeats: int
-    records: int | None
-    peer_records: int | None
+    repeats: int = 1
+    records: int | None = None
+    slow_records: int | None = None
+    memory_records: int = 2000
 
 
-def evaluate(gold: Path, *options: object) -> Figures:
-    command = meshtag_command("evaluate", gold, "--json", *options)
-    figures: Figures = json.loads(subprocess.check_output(command))
-    return figures
-
-
-def score_peer(peer: Peer, split: str) -> Figures:
-    """Score a split at the threshold that is best on valid."""
-    valid = evaluate(peer.data.split("valid"), "--predictions", peer.predictions("valid"))
-    options = ["--predictions", peer.predictions(split), "--threshold", valid["best_threshold"]]
-    how: Figures = json.loads((peer.trained() / TRAINED).read_text())
-    return evaluate(peer.data.split(split), *options) | how
-
-
-def accuracy(system: System, settings: Settings) -> Figures:
-    if isinstance(system, Peer):
-        return score_peer(system, "test")
-    # Our models carry the threshold that their training chose on valid.
-    return evaluate(system.data.split("test"), *(["--model", system.model] if system.model else []))
-
-
-def left_out(system: System, settings: Settings) -> Figures:
-    if isinstance(system, Meshtag):
-        return evaluate(system.data.split("left-out"), "--model", system.reduced_model())
-    return score_peer(replace(system, reduced=True), "left-out") if system.name == "omikuji" else {}
-
-
-def index(system: System, records: int, jobs: int, *, memory: bool = False) -> Run:
+def index(system: System, records: int, jobs: int, *, memory: bool = False, start: int = 0) -> Run:
     """Index so many records file to file, and check that each of them was written."""
-    target = system.data.cache / "timed.jsonl"
-    run = system.index(system.data.unlabelled(records), target, jobs, memory=memory)
+    target = system.data.cache / f"timed-{start}.jsonl"
+    run = system.index(system.data.unlabelled(records, start), target, jobs, memory=memory)
     with target.open("rb") as lines:
         written = sum(1 for _ in lines)
     target.unlink()
@@ -66,41 +41,53 @@ def whole_input(system: System, settings: Settings) -> int:
     return settings.records or sum(1 for _ in read_records(system.data.split("unlabelled")))
 
 
+@functools.cache
+def cold(system: System, settings: Settings) -> Figures:
+    """One abstract from a new process."""
+    times: list[float] = []
+    while len(times) < settings.repeats and sum(times) < REPEAT_SECONDS:
+        times.append(index(system, 1, settings.jobs).seconds)
+    return {"seconds": statistics.median(times), "runs": len(times)}
+
+
+@functools.cache
 def speed(system: System, settings: Settings) -> Figures:
-    """Records a second over the whole input, loading included."""
+    """Records a second after loading, and over the whole input with loading included."""
     whole = whole_input(system, settings)
-    timed = min(settings.peer_records or whole, whole) if isinstance(system, Peer) else whole
-    loading = index(system, 1, settings.jobs).seconds
+    timed = min(settings.slow_records or whole, whole) if system.name in SLOW_PEERS else whole
+    loading = cold(system, settings)["seconds"]
     seconds = index(system, timed, settings.jobs).seconds
-    # Only the time after loading grows with the input. Scaling all of it would wrong the peer.
-    seconds = loading + (seconds - loading) * (whole - 1) / (timed - 1)
+    if seconds <= loading:
+        raise RuntimeError(f"{system.name} took longer for one record than for {timed}: time more records")
+    loaded_rate = (timed - 1) / (seconds - loading)
     return {
         "records": whole,
         "timed": timed,
-        "loading": loading,
         "seconds": seconds,
-        "rate": whole / seconds,
+        "loading": loading,
+        "loaded_rate": loaded_rate,
+        # Only the time after loading grows with the input. Scaling all of it would wrong the peer.
+        "rate": whole / (loading + (whole - 1) / loaded_rate),
     }
 
 
-def cold(system: System, settings: Settings) -> Figures:
-    """One abstract from a new process."""
-    return {"seconds": statistics.median(index(system, 1, 1).seconds for _ in range(settings.repeats))}
+def processes(system: System, settings: Settings) -> Figures:
+    """meshtag with several jobs, against as many processes that each take one share of the input."""
+    if not isinstance(system, Meshtag):
+        return {}
+    together, jobs = speed(system, settings), settings.jobs
+    starts = [together["records"] * share // jobs for share in range(jobs + 1)]
+    shares = {start: stop - start for start, stop in itertools.pairwise(starts)}
+    for start, count in shares.items():
+        system.data.unlabelled(count, start)
+    with ThreadPoolExecutor(jobs) as pool:
+        runs = pool.map(lambda start: index(system, shares[start], 1, start=start), shares)
+        apart = max(run.seconds for run in runs)
+    return {"records": together["records"], "jobs": jobs, "together": together["seconds"], "apart": apart}
 
 
 def memory(system: System, settings: Settings) -> Figures:
-    """Peak memory of all the system's processes, on an input and on ten times as much."""
-    records = whole_input(system, settings)
-    if isinstance(system, Peer) and settings.peer_records:
-        records = max(settings.peer_records // 10, 1)
-    once, tenfold = (index(system, n * records, settings.jobs, memory=True) for n in (1, 10))
-    return {"records": records, "once": once.peak_mb, "tenfold": tenfold.peak_mb}
-
-
-STAGES: dict[str, Callable[[System, Settings], Figures]] = {
-    "accuracy": accuracy,
-    "left-out": left_out,
-    "speed": speed,
-    "cold": cold,
-    "memory": memory,
-}
+    """Peak memory of all the system's processes, by the number of records."""
+    ours = (settings.memory_records, 10 * settings.memory_records)
+    sizes = (PEER_MEMORY_RECORDS,) if isinstance(system, Peer) else ours
+    return {f"{size:,}": index(system, size, settings.jobs, memory=True).peak_mb for size in sizes}

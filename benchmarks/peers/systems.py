@@ -5,11 +5,11 @@ import subprocess
 import sys
 import time
 import venv
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.measure import Run, measure, meshtag_command
-from benchmarks.peers.data import Data
+from benchmarks.peers.data import TRAINING, VALIDATION, Data
 from benchmarks.peers.worker import TRAINED
 
 REPOSITORY = Path(__file__).parents[2]
@@ -23,6 +23,7 @@ ENVIRONMENTS = {
 }
 SECONDS = "seconds"  # The file that says how long a folder took to train.
 TIMED_LIMIT = 15  # About as many headings as meshtag writes, so that output costs all the same.
+SCORED_LIMIT = 100
 
 
 def announce(message: str) -> None:
@@ -31,15 +32,14 @@ def announce(message: str) -> None:
 
 @dataclass(frozen=True)
 class Peer:
-    """Another indexer, in an environment of its own. A `reduced` one never saw the left-out source."""
+    """Another indexer, in its own environment. A `plain` one learns from `train` alone, with no terms."""
 
     name: str
     data: Data
     jobs: int
-    quick: bool
-    reduced: bool = False
+    plain: bool = False
 
-    def _command(self, *arguments: object) -> list[str]:
+    def command(self, *arguments: object) -> list[str]:
         env = self.data.cache / ("env-numpy-1" if self.name in ("napkinxc", "pecos") else "env")
         if not (env / "ready").exists():
             announce(f"Installing the peers in {env}")
@@ -51,17 +51,15 @@ class Peer:
         return [str(word) for word in words]
 
     def trained(self) -> Path:
-        folder = self.data.cache / (f"{self.name}-reduced" if self.reduced else self.name)
+        data = self.data
+        folder = data.cache / (f"{self.name}-plain" if self.plain else self.name)
         if not (folder / TRAINED).exists():
-            command = self._command(
-                *("train", folder, self.data.split("reduced" if self.reduced else "train")),
-                *("--valid", self.data.split("valid"), "--jobs", self.jobs),
-                *("--descriptors", self.data.shared / "mesh/descriptors.jsonl.gz"),
+            files: list[object] = [data.split("train")]
+            if not self.plain:
+                files = [data.joined(TRAINING), "--descriptors", data.descriptors()]
+            command = self.command(
+                "train", folder, *files, "--valid", data.joined(VALIDATION), "--jobs", self.jobs
             )
-            if self.quick:
-                command += ["--trees", "1"]
-            if self.quick and self.name == "annif":
-                command += ["--borrow", str(replace(self, name="omikuji").trained())]
             announce(f"Training {folder}")
             start = time.perf_counter()
             subprocess.run(command, cwd=REPOSITORY, stdout=sys.stderr, check=True)
@@ -69,7 +67,7 @@ class Peer:
         return folder
 
     def index(self, source: Path, target: Path, jobs: int, *, memory: bool, limit: int = TIMED_LIMIT) -> Run:
-        command = self._command("index", self.trained(), source, target)
+        command = self.command("index", self.trained(), source, target)
         # One process for each core, so threads inside them would only compete.
         threads = {"RAYON_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"} if jobs > 1 else {}
         return measure(
@@ -79,43 +77,40 @@ class Peer:
             env={**os.environ, **threads},
         )
 
-    def predictions(self, split: str) -> Path:
-        """The first 100 candidates for each record of a split, made once for each training."""
-        folder = self.trained()
-        path = self.data.cache / "predictions" / f"{folder.name}-{split}.jsonl"
-        if not path.exists() or path.stat().st_mtime < (folder / TRAINED).stat().st_mtime:
+    def predictions(self) -> Path:
+        """The first candidates for each validation and test record, made once for each training."""
+        path = self.trained() / "held-out.jsonl"
+        if not path.exists():
             announce(f"Predicting {path}")
-            self.index(self.data.split(split), path, self.jobs, memory=False, limit=100)
+            self.index(self.data.held_out(text_only=True), path, self.jobs, memory=False, limit=SCORED_LIMIT)
         return path
 
 
 @dataclass(frozen=True)
 class Meshtag:
-    """Our command, with the bundled model unless another is given."""
+    """Our command, with the bundled model unless another is given. `text_only` hides journal and year."""
 
     data: Data
     model: Path | None
-    name: str = "meshtag"
+    text_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return "meshtag-text" if self.text_only else "meshtag"
+
+    def _command(self, source: Path, target: Path, *options: object) -> list[str]:
+        model = ["--model", self.model] if self.model else []
+        return meshtag_command("index", source, "--format", "jsonl", "-o", target, *model, *options)
 
     def index(self, source: Path, target: Path, jobs: int, *, memory: bool) -> Run:
-        model = ["--model", self.model] if self.model else []
-        arguments = ["--format", "jsonl", "-o", target, "--jobs", jobs, *model]
-        return measure(meshtag_command("index", source, *arguments), memory=memory)
+        return measure(self._command(source, target, "--jobs", jobs), memory=memory)
 
-    def reduced_model(self) -> Path:
-        """The bundled model's recipe, run without the left-out source."""
-        folder = self.data.cache / "meshtag-reduced"
-        if not folder.exists():
-            announce(f"Training {folder}")
-            path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-            subprocess.run(
-                ["bash", "recipes/bundled.sh", self.data.split("reduced"), folder, "--set", "accurate="],
-                cwd=REPOSITORY,
-                env={**os.environ, "PATH": path},
-                stdout=sys.stderr,
-                check=True,
-            )
-        return folder
+    def predictions(self) -> Path:
+        """As a peer's, but made anew each time, since the model or the code may have changed."""
+        source = self.data.held_out(text_only=self.text_only)
+        path = self.data.cache / f"{self.name}-held-out.jsonl"
+        measure(self._command(source, path, "--limit", SCORED_LIMIT, "--threshold", 0), memory=False)
+        return path
 
 
 System = Peer | Meshtag

@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import json
 import multiprocessing
 import shutil
 from collections.abc import Callable, Iterator
@@ -13,8 +12,7 @@ from benchmarks.peers.records import Record, read_records, write_records
 Predictor = Callable[[list[Record]], list[Record]]
 
 BATCH_SIZE = 32  # Annif's own
-FOREST = 3  # trees: the default of Omikuji and of Annif
-TRAINED = "trained"  # The file that marks a folder as complete, and says how it was trained.
+TRAINED = "trained"  # The file that marks a folder as complete.
 
 _predictor: Predictor
 
@@ -54,8 +52,6 @@ def main(
         command.add_argument("--jobs", type=int, default=1)
     training.add_argument("--valid", type=Path)
     training.add_argument("--descriptors", type=Path)
-    training.add_argument("--trees", type=int, default=FOREST)
-    training.add_argument("--borrow", type=Path)
     indexing.add_argument("output", type=Path)
     indexing.add_argument("--limit", type=int, default=100)
     args = parser.parse_args()
@@ -67,4 +63,4 @@ def main(
         shutil.rmtree(args.folder)
     args.folder.mkdir(parents=True)
     train(args)
-    (args.folder / TRAINED).write_text(json.dumps({"trees": args.trees, "borrowed": bool(args.borrow)}))
+    (args.folder / TRAINED).touch()
