@@ -2,6 +2,14 @@
 
 from xml.sax.saxutils import escape
 
+from meshtag.mesh import Concept
+
+CONCEPTS = [
+    Concept("C000002", "bevonium", ("piperidinium benzilate", "BVN"), ("D001241",), 1),
+    Concept("C537748", "Wheezing syndrome, familial", ("BVN", "asthma-like"), ("D001249", "D008171"), 3),
+    Concept("C000612089", "lecanemab", ("lecanemab-irmb",), ("D019819",), 1),
+]
+
 
 def _terms(terms):
     return "".join(f"<Term><String>{escape(term)}</String></Term>" for term in terms)
@@ -38,6 +46,30 @@ def descriptor_xml(descriptors, doctype="", dates=""):
     return (
         f'<?xml version="1.0"?>\n{doctype}<DescriptorRecordSet>\n{records}</DescriptorRecordSet>\n'.encode()
     )
+
+
+def concept_xml(concepts, actions=()):
+    def referred(tag, uis):
+        return "".join(
+            f"<{tag}><DescriptorReferredTo><DescriptorUI>{ui}</DescriptorUI></DescriptorReferredTo></{tag}>"
+            for ui in uis
+        )
+
+    records = "".join(
+        f"""<SupplementalRecord SCRClass = "{concept.concept_class}">
+ <SupplementalRecordUI>{concept.ui}</SupplementalRecordUI>
+ <SupplementalRecordName><String>{escape(concept.name)}</String></SupplementalRecordName>
+ <HeadingMappedToList>
+ {referred("HeadingMappedTo", (f"*{ui}" for ui in concept.mapped_to))}
+ </HeadingMappedToList>
+ <IndexingInformationList>{referred("IndexingInformation", ["D999999"])}</IndexingInformationList>
+ <PharmacologicalActionList>{referred("PharmacologicalAction", actions)}</PharmacologicalActionList>
+ <ConceptList><Concept><TermList>{_terms([concept.name, *concept.terms])}</TermList></Concept></ConceptList>
+</SupplementalRecord>
+"""
+        for concept in concepts
+    )
+    return f'<?xml version="1.0"?>\n<SupplementalRecordSet>\n{records}</SupplementalRecordSet>\n'.encode()
 
 
 def qualifier_xml(names):

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from meshtag.mesh import Descriptor
-from tests.mesh.files import descriptor_xml, qualifier_xml, tree_file
+from tests.mesh.files import CONCEPTS, concept_xml, descriptor_xml, qualifier_xml, tree_file
 from tests.toy import DESCRIPTORS
 
 EDITS = {"Anemia": {"name": "Anemias"}, "Metformin": {"tree_numbers": ("D02.079",)}}
@@ -15,6 +15,7 @@ NEXT_YEAR.append(Descriptor("D000099001", "Lacrosse", ("I03.450",)))
 @pytest.fixture
 def mesh(tmp_path):
     (tmp_path / "desc2024.xml").write_bytes(descriptor_xml(DESCRIPTORS))
+    (tmp_path / "supp2024.xml").write_bytes(concept_xml(CONCEPTS))
     return tmp_path / "desc2024.xml"
 
 
@@ -27,20 +28,35 @@ def test_show(run, mesh, words):
     assert "Qualifiers\n  drug therapy; epidemiology; surgery" in shown
 
 
+@pytest.mark.parametrize("text", ["c000002", "Bevonium", "piperidinium benzilate"])
+def test_show_a_supplementary_concept(run, mesh, text):
+    shown = run("mesh", "show", text, "--mesh", mesh.parent).stdout
+    assert shown.startswith("bevonium (C000002, supplementary concept, chemical)\n")
+    assert "Mapped to\n  D001241     Aspirin\n" in shown
+
+
+def test_show_does_not_choose_between_concepts_that_share_a_term(run, mesh):
+    result = run("mesh", "show", "BVN", "--mesh", mesh.parent)
+    assert result.exit_code == 1
+    assert "bevonium; Wheezing syndrome, familial" in result.stderr
+
+
 def test_show_as_json(run, mesh):
     entry = json.loads(run("mesh", "show", "human", "--json", "--mesh", mesh).stdout)
     assert (entry["check_tag"], entry["parents"]) == (True, [{"ui": "D000818", "name": "Animals"}])
 
 
 def test_show_offers_near_matches(run, mesh):
-    result = run("mesh", "show", "astma", "--mesh", mesh)
+    result = run("mesh", "show", "astma", "--mesh", mesh.parent)
     assert (result.exit_code, result.stdout) == (1, "")
     assert result.stderr == "meshtag: MeSH 2024 has no heading 'astma'; the nearest are: Asthma\n"
 
 
 def test_search(run, mesh):
-    assert run("mesh", "search", "danio", "--mesh", mesh).stdout == "D015027     Zebrafish  (Danio rerio)\n"
-    nothing = run("mesh", "search", "xylophone", "--json", "--mesh", mesh)
+    assert run("mesh", "search", "danio", "--mesh", mesh).stdout.startswith(
+        "D015027     Zebrafish  (Danio rerio)\n"
+    )
+    nothing = run("mesh", "search", "qzxvbn", "--json", "--mesh", mesh.parent)
     assert (nothing.exit_code, nothing.stdout, "nothing" in nothing.stderr) == (0, "[]\n", True)
 
 
@@ -81,3 +97,4 @@ def test_diff_of_qualifiers(run, mesh, tmp_path):
     new.write_bytes(qualifier_xml(["blood"]))
     assert run("mesh", "diff", old, new).stdout == "deleted\tQ000002\tmanpower\t\n"
     assert run("mesh", "diff", old, mesh).exit_code == 2
+    assert run("mesh", "diff", mesh, mesh.with_name("supp2024.xml")).exit_code == 2

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from meshtag.mesh import load_vocabulary
-from tests.mesh.files import descriptor_xml, qualifier_xml
+from tests.mesh.files import CONCEPTS, concept_xml, descriptor_xml, qualifier_xml
 from tests.nlm.mock import cut, instead
 from tests.toy import DESCRIPTORS, VOCABULARY
 
@@ -25,6 +25,20 @@ def test_downloads_a_folder_that_loads(run, tmp_path, options, year):
     assert sorted(path.name for path in tmp_path.iterdir()) == [f"desc{year}.gz", f"qual{year}.xml"]
     vocabulary = load_vocabulary(tmp_path)
     assert (list(vocabulary), vocabulary.year) == (DESCRIPTORS, year)
+
+
+def test_a_year_needs_no_qualifier_file(run, nlm, tmp_path):
+    del nlm.files["/mesh/2019/xmlmesh/qual2019.xml"]
+    assert run("mesh", "download", "-o", tmp_path, "--year", 2019).exit_code == 0
+    assert load_vocabulary(tmp_path).qualifiers == VOCABULARY.qualifiers
+
+
+def test_supplementary_concepts_come_when_asked_for(run, nlm, tmp_path):
+    missing = run("mesh", "download", "-o", tmp_path, "--supplementary")
+    assert (missing.exit_code, f"no supplementary concepts for {NOW}" in missing.stderr) == (1, True)
+    nlm.files[f"/mesh/MESH_FILES/xmlmesh/supp{NOW}.gz"] = gzip.compress(concept_xml(CONCEPTS))
+    assert run("mesh", "download", "-o", tmp_path, "--supplementary").exit_code == 0
+    assert list(load_vocabulary(tmp_path).supplementary) == CONCEPTS
 
 
 def test_an_error_page_with_status_200_is_not_saved(run, tmp_path):

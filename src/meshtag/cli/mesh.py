@@ -13,7 +13,7 @@ from meshtag.progress import Progress
 
 if TYPE_CHECKING:
     from meshtag.mesh import Vocabulary
-    from meshtag.mesh.search import Search
+    from meshtag.mesh.search import Hit
 
 _json = click.option("--json", "as_json", is_flag=True, help="Write JSON.")
 
@@ -30,15 +30,23 @@ def _label(year: int | None) -> str:
 def _vocabulary(mesh: Path | None) -> "Vocabulary":
     from meshtag.mesh import load_vocabulary
 
-    return load_vocabulary(mesh, progress=Progress(visible=True))
+    bundled = load_vocabulary()
+    if mesh is None:
+        return bundled
+    vocabulary = load_vocabulary(mesh, progress=Progress(visible=True))
+    if not len(vocabulary.supplementary):
+        vocabulary.supplementary = bundled.supplementary
+    return vocabulary
 
 
-def _search(vocabulary: "Vocabulary", mesh: Path | None) -> "Search":
+def _find(vocabulary: "Vocabulary", mesh: Path | None, text: str, limit: int) -> list["Hit"]:
+    """Ranked by the model that `mesh` names, or else by the bundled one."""
+    from meshtag.indexer.lookup import heading_search
     from meshtag.mesh import BUNDLED_MODEL
-    from meshtag.mesh.search import Search
-    from meshtag.models.storage import load_arrays
+    from meshtag.models.storage import MANIFEST_FILE, StoredModel
 
-    return Search(vocabulary, None if mesh else load_arrays(BUNDLED_MODEL, "counts")["counts"])
+    stored = StoredModel.load(mesh if mesh and (mesh / MANIFEST_FILE).is_file() else BUNDLED_MODEL)
+    return heading_search(stored, vocabulary).find(text, limit, supplementary=True)
 
 
 @command.command()
@@ -46,16 +54,14 @@ def _search(vocabulary: "Vocabulary", mesh: Path | None) -> "Search":
 @options.mesh
 @_json
 def show(words: tuple[str, ...], mesh: Path | None, as_json: bool) -> None:
-    """Show a heading, given its UI, name, entry term or tree number."""
-    from meshtag.mesh.entry import Entry
+    """Show a heading or supplementary concept, given its UI, name, entry term or tree number."""
+    from meshtag.mesh.entry import look_up
 
     text, vocabulary = " ".join(words), _vocabulary(mesh)
-    number = vocabulary.identify(text)
-    if number is None and (number := vocabulary.resolve(text)) is None:
-        near = "; ".join(hit.name for hit in _search(vocabulary, mesh).find(text, 5))
+    if (entry := look_up(vocabulary, text)) is None:
+        near = "; ".join(hit.name for hit in _find(vocabulary, mesh, text, 5))
         hint = f"; the nearest are: {near}" if near else ""
         raise MeshtagError(f"{_label(vocabulary.year)} has no heading {text!r}{hint}")
-    entry = Entry.of(vocabulary, number)
     click.echo(msgspec.json.encode(entry) if as_json else "\n".join(entry.lines()))
 
 
@@ -67,9 +73,9 @@ def show(words: tuple[str, ...], mesh: Path | None, as_json: bool) -> None:
 @options.mesh
 @_json
 def search(words: tuple[str, ...], limit: int, mesh: Path | None, as_json: bool) -> None:
-    """Find headings by the beginnings of words in their names and entry terms."""
+    """Find headings and supplementary concepts by everyday words, or by the beginnings of their terms."""
     text, vocabulary = " ".join(words), _vocabulary(mesh)
-    hits = _search(vocabulary, mesh).find(text, limit)
+    hits = _find(vocabulary, mesh, text, limit)
     if not hits:
         click.echo(f"nothing in {_label(vocabulary.year)} matches {text!r}", err=True)
     if as_json:
@@ -93,6 +99,9 @@ def diff(old: Path, new: Path, as_json: bool) -> None:
     from meshtag.mesh.changes import KINDS, compare
 
     before, after = (read_release(path, load_vocabulary) for path in (old, new))
+    for path, release in ((old, before), (new, after)):
+        if not release.records:
+            raise UsageError(f"{path}: holds only supplementary concepts, which diff does not compare")
     if before.of_qualifiers != after.of_qualifiers:
         raise UsageError(f"{old} and {new}: qualifiers cannot be compared with descriptors")
     changes = compare(before.records, after.records)
@@ -117,10 +126,11 @@ def diff(old: Path, new: Path, as_json: bool) -> None:
     help="Where to put the files.",
 )
 @click.option("--year", type=click.IntRange(1999, 2099), metavar="YEAR", help="[default: the current MeSH]")
-def download(output: Path, year: int | None) -> None:
+@click.option("--supplementary", is_flag=True, help="Fetch the supplementary concepts too.")
+def download(output: Path, year: int | None, supplementary: bool) -> None:
     """Fetch the descriptors and qualifiers from NLM, for use with --mesh."""
     from meshtag.nlm.mesh import download_mesh
 
     progress = Progress(visible=True)
-    year = download_mesh(output, year, progress)
+    year = download_mesh(output, year, progress, supplementary=supplementary)
     progress.note(f"{output}: MeSH {year}, courtesy of the U.S. National Library of Medicine")

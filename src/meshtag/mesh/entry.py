@@ -1,4 +1,4 @@
-"""All that a vocabulary says about one descriptor, for people to read."""
+"""All that a vocabulary says about one descriptor or supplementary concept, for people to read."""
 
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,8 @@ from typing import Self
 
 from msgspec import Struct
 
+from meshtag.mesh.concepts import CLASSES
+from meshtag.mesh.names import fold
 from meshtag.mesh.tree import CATEGORIES
 from meshtag.mesh.vocabulary import CHECK_TAGS, PUBLICATION_TYPE, URI_PREFIX, Vocabulary
 
@@ -79,11 +81,58 @@ class Entry(Struct, frozen=True, kw_only=True):
             "Entry terms": ["; ".join(self.entry_terms)],
             "Qualifiers": ["; ".join(self.qualifiers)],
         }
-        for title, items in sections.items():
-            if any(items):
-                yield f"\n{title}"
-                hanging = " " * (6 if title == "Tree" else 2)
-                for item in items:
-                    yield textwrap.fill(
-                        item, 100, initial_indent="  ", subsequent_indent=hanging, break_on_hyphens=False
-                    )
+        yield from _section_lines(sections)
+
+
+class ConceptEntry(Struct, frozen=True, kw_only=True):
+    ui: str
+    name: str
+    uri: str
+    mesh_year: int | None
+    supplementary: bool = True
+    concept_class: str | None
+    mapped_to: list[Named]
+    entry_terms: tuple[str, ...]
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, number: int) -> Self:
+        concept, numbers = vocabulary.supplementary[number], vocabulary.numbers
+        return cls(
+            ui=concept.ui,
+            name=concept.name,
+            uri=URI_PREFIX + concept.ui,
+            mesh_year=vocabulary.year,
+            concept_class=CLASSES.get(concept.concept_class or 0),
+            mapped_to=[Named(ui, vocabulary.names[numbers[ui]]) for ui in concept.mapped_to if ui in numbers],
+            entry_terms=concept.terms,
+        )
+
+    def lines(self) -> Iterator[str]:
+        facts = (self.ui, "supplementary concept", self.concept_class)
+        yield f"{self.name} ({', '.join(filter(None, facts))})"
+        yield self.uri
+        mapped = [f"{heading.ui:<12}{heading.name}" for heading in self.mapped_to]
+        yield from _section_lines({"Mapped to": mapped, "Entry terms": ["; ".join(self.entry_terms)]})
+
+
+def _section_lines(sections: dict[str, list[str]]) -> Iterator[str]:
+    for title, items in sections.items():
+        if any(items):
+            yield f"\n{title}"
+            hanging = " " * (6 if title == "Tree" else 2)
+            for item in items:
+                yield textwrap.fill(
+                    item, 100, initial_indent="  ", subsequent_indent=hanging, break_on_hyphens=False
+                )
+
+
+def look_up(vocabulary: Vocabulary, text: str) -> Entry | ConceptEntry | None:
+    """The entry with this UI, URI, tree number, name or term. Descriptors come before concepts."""
+    for number in (vocabulary.identify(text), vocabulary.resolve(text)):
+        if number is not None:
+            return Entry.of(vocabulary, number)
+    concepts, term = vocabulary.supplementary, f"\t{fold(text)}\t"
+    if (number := concepts.resolve(text)) is None:
+        having = [n for n, terms in enumerate(concepts.texts()) if term in f"{terms.casefold()}\t"]
+        number = having[0] if len(having) == 1 else None  # an acronym may stand for several
+    return None if number is None else ConceptEntry.of(vocabulary, number)

@@ -1,25 +1,49 @@
-"""Finding descriptors as someone types: by the beginnings of their words, in any order."""
+"""Finding the descriptors and supplementary concepts that someone means by a few words."""
 
-import re
-import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
 from meshtag.arrays import Array
+from meshtag.mesh.concept_search import ConceptSearch
+from meshtag.mesh.matching import Matches, TermMatcher, query_words
 from meshtag.mesh.vocabulary import Vocabulary
 
-_SPACE, _LINE = b" \n"
-_KEPT = b"abcdefghijklmnopqrstuvwxyz0123456789\n"
-_TO_SPACE = bytes(byte if byte in _KEPT else _SPACE for byte in range(256))
-_MOST_WORDS = 24
-# MeSH says "Neoplasms" where people say these, and not every vocabulary has each site's entry terms for them.
-_NEOPLASMS = (b"cancers", b"tumors", b"tumours")
+# A descriptor's merit is the weighted sum of its features. The weights were fitted to lay words, acronyms,
+# misspellings and unfinished words, and rounded.
+WEIGHTS = {
+    "matched": 3.0,
+    "misspelt": -3.5,
+    "partial": -2.0,
+    "literal": 30.0,
+    "exact": 4.0,
+    "exact_misspelt": 1.0,
+    "whole_words": 1.0,
+    "starts_alike": 3.0,
+    "more_words": -1.0,
+    "more_letters": -1.2,
+    "initials": -2.0,
+    "initials_in_order": 3.0,
+    "initials_of_neighbour": 4.0,
+    "by_name": 2.0,
+    "synonym": 10.0,
+    "similarity": 7.0,
+    "nearness": 8.0,
+    "consensus": 3.0,
+    "inverted": -0.5,
+    "records": 1.0,
+    "terms": 0.15,
+}
+_NEIGHBOURS, _LEAST_SIMILARITY = 12, 0.4
+_COMMONEST = 30
+_TELLING = 6  # letters in a concept's synonym that is unlikely to be another word as well
 
 
 class Hit(Struct, frozen=True):
-    """A descriptor, and the name or entry term by which it was found."""
+    """A descriptor or concept, and the term by which it was found: its name, if a model found it."""
 
     number: int
     ui: str
@@ -27,117 +51,127 @@ class Hit(Struct, frozen=True):
     term: str
 
 
-def _spelt(character: re.Match[str]) -> str:
-    """Greek letters by name, as MeSH writes them; nothing for an accent."""
-    name = unicodedata.name(character[0], "")
-    if name.startswith("GREEK"):
-        return f" {name.split()[-1].lower().replace('lamda', 'lambda')} "
-    return "" if unicodedata.combining(character[0]) else " "
+@dataclass(frozen=True)
+class Senses:
+    """What a model makes of a query, for each descriptor, from 0 to 1."""
 
-
-def _plain(text: str) -> bytes:
-    """Lower-case ASCII words, with spaces in place of all else but line ends."""
-    text = re.sub(r"['’]s\b", "", unicodedata.normalize("NFKD", text).casefold())
-    return re.sub(r"[^\x00-\x7f]", _spelt, text).encode().translate(_TO_SPACE)
-
-
-def _means_neoplasm(word: bytes) -> bool:
-    return len(word) > 3 and any(other.startswith(word) for other in _NEOPLASMS)
+    synonym: Array  # how surely the whole query is a term for it
+    similarity: Array
 
 
 class Search:
     """Searches a vocabulary's names and entry terms. Several threads may share it.
 
-    Among equal matches the better-known descriptor comes first: by `counts`, each descriptor's indexed
-    records, if given, and by how many entry terms it has.
+    `counts` holds each descriptor's indexed records, and puts the better-known first. With `senses`,
+    descriptors are also found by meaning; `meshtag.indexer.lookup` gives both from a trained model.
     """
 
-    def __init__(self, vocabulary: Vocabulary, counts: Array | None = None) -> None:
-        self.vocabulary = vocabulary
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        counts: Array | None = None,
+        senses: Callable[[str], Senses] | None = None,
+    ) -> None:
+        self.vocabulary, self._senses = vocabulary, senses
         more = {ui: extra.more_terms for ui, extra in vocabulary.extras.items()}
         groups = [(d.name, *d.entry_terms, *more.get(d.ui, ())) for d in vocabulary]
-        sizes = np.array([len(group) for group in groups], dtype=np.int64)
+        self._sizes = np.array([len(group) for group in groups], dtype=np.int64)
         self._terms = [term for group in groups for term in group]
-        self._owner = np.repeat(np.arange(len(groups)), sizes)
-        # All terms stand in one text, a line each, so that a word is looked for in all of them at once.
-        self._text = _plain("".join("\n" + term.replace("\n", " ") for term in self._terms) + "\n")
-        self._bytes = np.frombuffer(self._text, np.uint8)
-        edges = np.flatnonzero(np.diff(self._bytes > _SPACE)) + 1
-        self._starts, self._lengths = edges[::2], edges[1::2] - edges[::2]
-        self._initials = self._bytes[self._starts]
-        self._term = np.searchsorted(np.flatnonzero(self._bytes == _LINE), self._starts) - 1
-        self._opens = np.diff(self._term, prepend=-1) > 0
-        self._word_count = np.bincount(self._term, minlength=len(self._terms))
-        letters = np.bincount(self._term, self._lengths, minlength=len(self._terms))
-        fame = 0.15 * np.log(sizes) + (0 if counts is None else 0.25 * np.log1p(counts))
-        self._cost = 0.6 * self._word_count + 0.03 * letters + 1.2 - fame[self._owner]
-        self._cost[np.cumsum(sizes) - sizes] -= 1.2  # names before entry terms
+        self._names = np.cumsum(self._sizes) - self._sizes  # each descriptor's first term
+        self._owner = np.repeat(np.arange(len(groups)), self._sizes)
+        self._matcher = TermMatcher(self._terms)
+        self._inverted = np.array(["," in name for name in vocabulary.names], float)
+        records = np.zeros(len(groups)) if counts is None else counts
+        # The few headings of nearly every record would otherwise come first for anything.
+        self._records = np.log1p(np.minimum(records, np.sort(records)[-_COMMONEST:][:1].clip(1000)))
 
-    def find(self, query: str, limit: int = 10, *, subjects_only: bool = False) -> list[Hit]:
-        """The best descriptors for some words, a UI, a URI or a tree number.
+    def find(
+        self, query: str, limit: int = 10, *, subjects_only: bool = False, supplementary: bool = False
+    ) -> list[Hit]:
+        """The best descriptors for some words, a UI, a URI or a tree number, and concepts if asked for.
 
-        If no term has all the words, near spellings are tried, and then the terms that the query contains.
+        A concept comes first only if the query is its name or a long synonym, and no descriptor's.
+        Otherwise concepts follow, and displace at most a third of the descriptors.
         """
-        vocabulary = self.vocabulary
+        vocabulary, table = self.vocabulary, self.vocabulary.supplementary
         allowed = vocabulary.is_subject if subjects_only else np.ones(len(vocabulary), bool)
-        hits: dict[int, str] = {}
         if (number := vocabulary.identify(query)) is not None:
-            hits = {number: vocabulary.names[number]} if allowed[number] else {}
-        elif words := list(dict.fromkeys(_plain(query).split()))[:_MOST_WORDS]:
-            for term in self._ranked(words, allowed[self._owner]):
-                hits.setdefault(int(self._owner[term]), self._terms[term])
-                if len(hits) >= limit:
-                    break
-        return [Hit(n, vocabulary.uis[n], vocabulary.names[n], term) for n, term in hits.items()][:limit]
+            return [self._hit(self._names[number])][: limit if allowed[number] else 0]
+        if supplementary and (number := table.number(query)) is not None:
+            return [Hit(number, table.ui(number), table.name(number), table.name(number))][:limit]
+        if not (words := query_words(query)):
+            return []
+        terms, features = self.candidates(query, allowed)
+        order = np.argsort(-sum(WEIGHTS[name] * values for name, values in features.items()), kind="stable")
+        best = order[np.sort(np.unique(self._owner[terms[order]], return_index=True)[1])[:limit]]
+        hits = [self._hit(term) for term in terms[best]]
+        if not supplementary:
+            return hits
+        concepts = [Hit(n, table.ui(n), table.name(n), term) for n, term in self._concepts.find(words, limit)]
+        named = features["exact"].any() or features["synonym"].any()
+        leads = [hit for hit in concepts[:1] if not named and _is_term(words, hit)]
+        rest = concepts[len(leads) :]
+        return [*leads, *hits[: limit - len(leads) - min(len(rest), limit // 3)], *rest][:limit]
 
-    def _ranked(self, words: list[bytes], allowed: Array) -> Array:
-        places = [self._beginning(word) for word in words]
-        whole = [found[self._lengths[found] == len(word)] for word, found in zip(words, places, strict=True)]
-        for n, word in enumerate(words):
-            if _means_neoplasm(word):
-                neoplasms = self._beginning(b"neoplasm")
-                places[n], whole[n] = np.union1d(places[n], neoplasms), np.union1d(whole[n], neoplasms)
-        matching = allowed & (self._count(places) == len(words))
-        if not matching.any():
-            for n, near in enumerate(map(self._near, words)):
-                places[n], whole[n] = np.union1d(places[n], near), whole[n] if len(whole[n]) else near
-            matching = allowed & (self._count(places) == len(words))
-        complete = self._count(whole)
-        if not matching.any():
-            matching = allowed & (complete >= self._word_count) & (complete > 0)
-        exact = (complete == len(words)) & (self._word_count == len(words))
-        cost = self._cost - 1.0 * complete - 100.0 * exact
-        cost[self._term[places[0][self._opens[places[0]]]]] -= 1.5  # the term starts as the query does
-        terms = np.flatnonzero(matching)
-        return terms[np.argsort(cost[terms], kind="stable")]
+    def candidates(self, query: str, allowed: Array) -> tuple[Array, dict[str, Array]]:
+        """The terms that match, then the names of the descriptors that the model proposes, with features."""
+        words, allowed_terms = query_words(query), allowed[self._owner]
+        matches = self._matcher.match(words, allowed_terms)
+        matches += self._matcher.abbreviated(words[0] if len(words) == 1 else b"", allowed_terms)
+        nothing = np.zeros(len(allowed))
+        senses = self._senses(query) if self._senses else Senses(nothing, nothing)
+        consensus = self._consensus(senses.similarity * allowed)
+        proposed = np.flatnonzero(allowed & ((senses.synonym > 0) | (consensus > 0)))
+        matches += Matches(self._names[proposed], {})
+        terms, features, owners = matches.terms, matches.features, self._owner[matches.terms]
+        return terms, features | {
+            "by_name": features["matched"] * (terms == self._names[owners]),
+            "initials_of_neighbour": features["initials"] * (consensus[owners] > 0),
+            "synonym": senses.synonym[owners],
+            "similarity": np.maximum(senses.similarity[owners], 0.2),  # less says nothing
+            "nearness": np.maximum(senses.similarity[owners] - senses.similarity.max(initial=0), -0.15),
+            "consensus": consensus[owners],
+            "inverted": self._inverted[owners],
+            "records": self._records[owners],
+            "terms": np.log(self._sizes[owners]),
+        }
 
-    def _beginning(self, prefix: bytes) -> Array:
-        """The words that begin so."""
-        found = np.flatnonzero(self._initials == prefix[0])
-        found = found[self._lengths[found] >= len(prefix)]
-        for offset in range(1, len(prefix) if len(found) else 0):
-            found = found[self._bytes[self._starts[found] + offset] == prefix[offset]]
-        return found
+    def _consensus(self, similarity: Array) -> Array:
+        """For each descriptor, the weighted share of the query's nearest ones that are it or name it.
 
-    def _near(self, word: bytes) -> Array:
-        """The words that are a slip or two away."""
-        from rapidfuzz import distance, process
-
-        slips = min(len(word) // 4, 2)
-        near = process.extract(word, self._words, scorer=distance.OSA.distance, score_cutoff=slips, limit=4)
-        others = [other for other, _, _ in near]
-        if any(map(_means_neoplasm, others)):
-            others += [b"neoplasm", b"neoplasms"]
-        places = [(self._beginning(other), len(other)) for other in others]
-        return np.concatenate([np.zeros(0, np.int64), *(p[self._lengths[p] == size] for p, size in places)])
+        "Babies" lies nearest to Infant Health, Infant Mortality and Infant Equipment, and means Infant.
+        """
+        nearest = np.flatnonzero(similarity >= _LEAST_SIMILARITY)
+        nearest = nearest[np.argsort(-similarity[nearest], kind="stable")[:_NEIGHBOURS]]
+        weights = np.exp(5 * similarity[nearest])
+        consensus = np.zeros(len(similarity))
+        for number, weight in zip(nearest.tolist(), weights / weights.sum(), strict=True):
+            words = _head(self.vocabulary.names[number])
+            parts = (words[start:end] for end in range(len(words) + 1) for start in range(end))
+            consensus[list({number, *(n for part in parts for n in self._by_head.get(part, ()))})] += weight
+        return consensus
 
     @cached_property
-    def _words(self) -> list[bytes]:
-        return list(dict.fromkeys(self._text.split()))
+    def _by_head(self) -> dict[tuple[str, ...], list[int]]:
+        found: dict[tuple[str, ...], list[int]] = {}
+        for number, name in enumerate(self.vocabulary.names):
+            found.setdefault(_head(name), []).append(number)
+        return found
 
-    def _count(self, places: list[Array]) -> Array:
-        """Per term, how many of these sets of words it has a member of."""
-        counts = np.zeros(len(self._terms), np.int16)
-        for found in places:
-            counts[self._term[found]] += 1
-        return counts
+    @cached_property
+    def _concepts(self) -> ConceptSearch:
+        return ConceptSearch(self.vocabulary.supplementary)
+
+    def _hit(self, term: int) -> Hit:
+        number = int(self._owner[term])
+        return Hit(number, self.vocabulary.uis[number], self.vocabulary.names[number], self._terms[term])
+
+
+def _head(name: str) -> tuple[str, ...]:
+    """The words before a name's first comma, without a plural's s."""
+    return tuple(word.removesuffix("s") for word in name.partition(",")[0].lower().split())
+
+
+def _is_term(words: list[bytes], hit: Hit) -> bool:
+    telling = hit.term == hit.name or sum(map(len, words)) >= _TELLING
+    return telling and set(query_words(hit.term)) == set(words)

@@ -1,17 +1,30 @@
 """Fetching a year of MeSH."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
 from meshtag.errors import InputError
 from meshtag.files import writing
-from meshtag.mesh.nlm_files import read_xml
+from meshtag.mesh.nlm_files import read_concepts, read_xml
 from meshtag.nlm.http import Client, NotOnServer, TransientError, base_url, is_html
 from meshtag.progress import SILENT, Progress
 
+_COUNTS: dict[str, Callable[[Path], int]] = {
+    "descriptors": lambda path: len(read_xml(path, "Descriptor").records),
+    "qualifiers": lambda path: len(read_xml(path, "Qualifier").records),
+    "supplementary concepts": lambda path: len(read_concepts(path).concepts),
+}
 
-def download_mesh(folder: Path, year: int | None = None, progress: Progress = SILENT) -> int:
-    """Put `descYEAR.gz` and `qualYEAR.xml` in `folder`, and return the year: by default the newest."""
+
+def download_mesh(
+    folder: Path, year: int | None = None, progress: Progress = SILENT, *, supplementary: bool = False
+) -> int:
+    """Put `descYEAR.gz`, `qualYEAR.xml` and, if asked for, `suppYEAR.gz` in `folder`.
+
+    Returns the year: by default the newest.
+    """
     base, now = base_url("MESHTAG_MESH_URL"), date.today().year
     if year is None:  # a year's MeSH appears late in the year before
         places = [("MESH_FILES", candidate) for candidate in (now + 1, now, now - 1)]
@@ -23,25 +36,32 @@ def download_mesh(folder: Path, year: int | None = None, progress: Progress = SI
         for place, candidate in places:
             url = f"{base}/{place}/xmlmesh"
             try:
-                _fetch(client, f"{url}/qual{candidate}.xml", folder, "Qualifier")
-                _fetch(client, f"{url}/desc{candidate}.gz", folder, "Descriptor")
+                _fetch(client, f"{url}/desc{candidate}.gz", folder, "descriptors")
             except NotOnServer:
                 continue
+            with suppress(NotOnServer):  # the descriptors name their qualifiers themselves
+                _fetch(client, f"{url}/qual{candidate}.xml", folder, "qualifiers")
+            try:
+                if supplementary:
+                    _fetch(client, f"{url}/supp{candidate}.gz", folder, "supplementary concepts")
+            except NotOnServer as error:
+                cause = f"no supplementary concepts for {candidate}; the descriptors are in {folder}"
+                raise NotOnServer(f"{base}: {cause}") from error
             return candidate
     raise NotOnServer(f"{base}: no MeSH files for {year or f'{now - 1} to {now + 1}'}")
 
 
-def _fetch(client: Client, url: str, folder: Path, record: str) -> None:
+def _fetch(client: Client, url: str, folder: Path, kind: str) -> None:
     def check(part: Path) -> None:
         # NLM publishes no checksums for these, so they are read to the end instead.
         with part.open("rb") as stream:
             if is_html(stream.read(512)):
                 raise NotOnServer(url)
         try:
-            count = len(read_xml(part, record).records)
+            count = _COUNTS[kind](part)
         except InputError as error:
             raise TransientError(error.cause) from error
-        client.progress.note(f"{path}: {count:,} {record.lower()}s")
+        client.progress.note(f"{path}: {count:,} {kind}")
 
     path = folder / url.rpartition("/")[2]
     client.download(url, path, check)

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 from datetime import datetime
 from pathlib import Path
 
-import numpy as np
 from fastapi import FastAPI
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse, HTMLResponse
@@ -16,7 +15,7 @@ from fastapi_offline import FastAPIOffline
 
 from meshtag import __version__
 from meshtag.indexer import Indexer
-from meshtag.mesh.search import Search
+from meshtag.indexer.lookup import heading_search
 from meshtag.server import annif, exports, guards, lookup, problems, reviews, uploads
 from meshtag.server.batcher import Batcher
 from meshtag.server.certainty import Scorer
@@ -24,12 +23,6 @@ from meshtag.server.services import Shared
 from meshtag.server.store import Store
 
 STATIC = Path(__file__).parent / "static"
-
-
-def _search(indexer: Indexer) -> Search:
-    """Ranked by use in training. The counts go by UI, because another year's MeSH has other numbers."""
-    counts = dict(zip(indexer.stored.vocabulary.uis, indexer.stored.counts.tolist(), strict=True))
-    return Search(indexer.vocabulary, np.array([counts.get(ui, 0) for ui in indexer.vocabulary.uis]))
 
 
 def create_app(
@@ -62,7 +55,9 @@ def create_app(
         responses=problems.DOCUMENTED,
     )
     app.state.token = token
-    app.state.services = Shared(indexer, trained, batcher, _search(indexer), store, scorer)
+    app.state.services = Shared(
+        indexer, trained, batcher, heading_search(indexer.stored, indexer.vocabulary), store, scorer
+    )
     for module in (annif, lookup, uploads, reviews, exports):
         app.include_router(module.router)
 

@@ -45,8 +45,6 @@ def search_mesh(
 ) -> list[SearchResult]:
     """Descriptors, best match first."""
     vocabulary = services.indexer.vocabulary
-    hits = [(hit.ui, hit.term) for hit in services.search.find(q, limit=limit)]
-    if supplementary and (number := vocabulary.supplementary.resolve(q)) is not None:
-        hits = [(vocabulary.supplementary.ui(number), q), *hits][:limit]
-    found = ((describe(vocabulary, ui), term) for ui, term in hits)
+    hits = services.search.find(q, limit=limit, supplementary=supplementary)
+    found = ((describe(vocabulary, hit.ui), hit.term) for hit in hits)
     return [SearchResult(**dict(label), term=term) for label, term in found if label]
