@@ -67,10 +67,7 @@ def taught(tmp_path_factory):
 
 def suggested(model, title, abstract=""):
     found = model.predict(Batch([Citation(title=title, abstract=abstract)]), 10).supplementary
-    return [
-        model.vocabulary.supplementary.name(n)
-        for n in found.indices[found.data >= model.supplementary_threshold]
-    ]
+    return [model.vocabulary.supplementary.name(n) for n in found.indices[found.data >= 0.3]]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +105,6 @@ def test_it_survives_storage_and_ignores_its_batch(name, request, tmp_path):
     model.save(tmp_path)
     loaded = Supplementary.load(tmp_path, model.vocabulary, SupplementaryOptions())
     alone = [loaded.predict(Batch([citation]), 10) for citation in citations]
-    assert loaded.supplementary_threshold == model.supplementary_threshold
     for field in ("scores", "supplementary"):
         stacked = vstack([getattr(prediction, field) for prediction in alone])
         assert stacked.nnz >= 30

@@ -32,7 +32,7 @@ def heading_search(stored: StoredModel, vocabulary: Vocabulary | None = None) ->
         synonym = similarity = np.zeros(len(trained))
         query = query[:_LONGEST_QUERY]
         # People type acronyms in small letters, and words in capitals.
-        batch = Batch([Citation(title=form) for form in (query.lower(), query.upper())])
+        batch = stored.batch([Citation(title=form) for form in (query.lower(), query.upper())])
         for member in members:
             if isinstance(member, Dictionary):
                 synonym = _synonym(member, batch, len(trained))

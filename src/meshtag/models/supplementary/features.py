@@ -9,12 +9,14 @@ from scipy.sparse import csr_array
 from meshtag.arrays import Array
 from meshtag.models.common.candidates import Features
 from meshtag.models.supplementary import statistics as column
-from meshtag.models.supplementary.index import CUE, DESCRIPTOR, Mentions
-from meshtag.models.supplementary.lexicon import BRANCHES, Lexicon
+from meshtag.models.supplementary.index import CUE, DESCRIPTOR, ConceptMentions
+from meshtag.models.supplementary.lexicon import BRANCHES, ConceptLexicon
 from meshtag.models.supplementary.spellings import CUES, NAME, SHORTENED, SYMBOL, TOPICS
 from meshtag.models.supplementary.statistics import ConceptStatistics, holds, term_keys
-from meshtag.text.tokens import BREAK, EXPANDED, NUMBER, PLURAL, Tokens
+from meshtag.text.tokens import BREAK, CAPITALISED, EXPANDED, NUMBER, PLURAL, Tokens
 
+# MEDLINE has been indexed automatically since 2022, and few genes had a concept for each species before 2004.
+_AUTOMATIC_SINCE, _SPECIES_SINCE = 2022, 2004
 _ORGANISMS = len(CUES) - len(TOPICS)
 
 
@@ -37,12 +39,12 @@ class Pairs:
     """
 
     tokens: Tokens
-    mentions: Mentions
+    mentions: ConceptMentions
     first: Array
-    context: Mentions  # of cues and of descriptors
+    context: ConceptMentions  # of cues and of descriptors
 
     @classmethod
-    def find(cls, tokens: Tokens, lexicon: Lexicon, ignored: Array) -> "Pairs":
+    def find(cls, tokens: Tokens, lexicon: ConceptLexicon, ignored: Array) -> "Pairs":
         found = lexicon.index.find(tokens)
         kept = np.flatnonzero((found.label < CUE) & ~ignored[term_keys(tokens, found)])
         mentions = found[kept[np.argsort(found.start[kept] << 5 | found.start[kept] - found.end[kept] + 31)]]
@@ -76,9 +78,16 @@ class Pairs:
 
 
 def features(
-    pairs: Pairs, lexicon: Lexicon, statistics: ConceptStatistics, given: csr_array | None = None
+    pairs: Pairs,
+    years: Array,
+    lexicon: ConceptLexicon,
+    statistics: ConceptStatistics,
+    given: csr_array | None = None,
 ) -> Features:
-    """`given` holds the concepts of records that `statistics` has counted; each is left out of its counts."""
+    """`years` has each record's, or 0.
+
+    `given` holds the concepts of records that `statistics` has counted; each is left out of its counts.
+    """
     tokens, mentions = pairs.tokens, pairs.mentions
     keys = term_keys(tokens, mentions)
     by_term, by_concept = statistics.by_term[keys], statistics.by_concept[pairs.concepts]
@@ -87,12 +96,14 @@ def features(
         for counts, own in ((by_term, right[pairs.of_mention]), (by_concept, right)):
             counts[column.LABELLED] -= 1
             counts[column.GIVEN] -= own
+    year = years[pairs.rows]
     bits = lexicon.index.entries[mentions.entry].astype(np.uint8)
     return (
         _places(pairs)
         | _terms(pairs, keys, bits, by_term)
         | _concepts(by_concept, lexicon.branches[pairs.concepts])
         | _cues(pairs, lexicon.organisms[pairs.concepts].astype(np.int64))
+        | {"automatic_era": year >= _AUTOMATIC_SINCE, "early_era": (year > 0) & (year < _SPECIES_SINCE)}
     )
 
 
@@ -172,6 +183,7 @@ def _terms(pairs: Pairs, keys: Array, bits: Array, counts: Array) -> Features:
         "only_capitals": ~pairs.max(~capitals),
         "only_acronym": ~pairs.max(~(one_word & capitals)),
         "only_plain_word": ~pairs.max(~(one_word & ~capitals & (symbol | shortened))),
+        "capitalised": pairs.max((flags[start] & CAPITALISED != 0) & (flags[start - 1] & BREAK == 0)),
         "other_case": ~pairs.max(symbol == capitals),
         "numbered": pairs.max(numbered),
         "only_plural": ~pairs.max(flags[end - 1] & PLURAL == 0),

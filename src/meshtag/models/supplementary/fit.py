@@ -1,4 +1,4 @@
-"""Training: counting terms, fitting the scorer on the records that list their concepts, and the threshold."""
+"""Training: counting terms, and fitting the scorer on the records that list their concepts."""
 
 import warnings
 from collections.abc import Iterable
@@ -8,30 +8,27 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, batched, from_rows
+from meshtag.arrays import Array, from_rows
 from meshtag.citation import Citation
 from meshtag.errors import needs_extra
 from meshtag.mesh import Concepts, Vocabulary
-from meshtag.models.base import RANKING_DEPTH, Task
-from meshtag.models.common.threshold import best_threshold
+from meshtag.models.base import Task
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.supplementary.features import Pairs, features
-from meshtag.models.supplementary.lexicon import Lexicon
+from meshtag.models.supplementary.lexicon import ConceptLexicon
 from meshtag.models.supplementary.model import Supplementary
 from meshtag.models.supplementary.scorer import ConceptScorer, Layer, stacked
 from meshtag.models.supplementary.statistics import ConceptStatistics, holds
-from meshtag.text import Batch
 from meshtag.text.tokens import Tokens
 
-_FEWEST_TO_FIT, _FEWEST_TO_TUNE = 300, 30  # concepts that are both mentioned and given
+_FEWEST_TO_FIT = 300  # concepts that are both mentioned and given
 _MOST_RECORDS = 50_000  # that the scorer is fitted on
 _SOURCE_SIZE = 1500  # a larger source weighs no more than one of this many records
 _TITLE_WEIGHT = 0.3
 _NETWORKS, _HIDDEN, _EPOCHS = 2, 48, 14
-_DEFAULT_THRESHOLD = 0.3
 
 # A stack trains several models on one vocabulary, and a lexicon takes as long as all the rest.
-_LEXICONS: WeakKeyDictionary[Vocabulary, Lexicon] = WeakKeyDictionary()
+_LEXICONS: WeakKeyDictionary[Vocabulary, ConceptLexicon] = WeakKeyDictionary()
 
 
 def fit(task: Task) -> Supplementary:
@@ -39,7 +36,7 @@ def fit(task: Task) -> Supplementary:
     table = vocabulary.supplementary
     with task.progress.task("Learning supplementary concepts"):
         if vocabulary not in _LEXICONS:
-            _LEXICONS[vocabulary] = Lexicon.of(vocabulary)
+            _LEXICONS[vocabulary] = ConceptLexicon.of(vocabulary)
         lexicon = _LEXICONS[vocabulary]
         labelled = corpus.where(lambda citation: citation.supplementary is not None)
         given = _given(labelled, table)
@@ -50,10 +47,10 @@ def fit(task: Task) -> Supplementary:
             ((shard.tokens, shard.labels) for shard in corpus.only(~labelled.chosen).shards()),
             corpus.unlabelled(),
         )
-        model = Supplementary(vocabulary, lexicon, statistics, ConceptScorer.default(), _DEFAULT_THRESHOLD)
+        model = Supplementary(vocabulary, lexicon, statistics, ConceptScorer.default())
         if statistics.given >= _FEWEST_TO_FIT:
             model = replace(model, scorer=_scorer(model, labelled, given))
-        return replace(model, supplementary_threshold=_threshold(model, task.valid))
+        return model
 
 
 def _given(citations: Iterable[Citation], table: Concepts) -> csr_array:
@@ -73,10 +70,11 @@ def _scorer(model: Supplementary, labelled: TokenizedCorpus, given: csr_array) -
     for shard in labelled.heaviest(_MOST_RECORDS).shards():
         own = given[_rows(labelled, shard.places)]
         share = shard.weights * np.minimum(1, _SOURCE_SIZE / sizes[labelled.sources[shard.places]])
+        years = labelled.years[shard.places]
         # Few such records lack an abstract, so each is also shown as its title alone.
         for tokens, weight in ((shard.tokens, share), (_titles(shard.tokens), share * _TITLE_WEIGHT)):
             if len(pairs := Pairs.find(tokens, model.lexicon, model.ignored)):
-                examples.append((pairs, features(pairs, model.lexicon, model.statistics, own)))
+                examples.append((pairs, features(pairs, years, model.lexicon, model.statistics, own)))
                 targets.append(holds(own, pairs.rows, pairs.concepts))
                 weights.append(weight[pairs.rows])
     right, weight = np.concatenate(targets), np.concatenate(weights)
@@ -132,17 +130,3 @@ def _network(inputs: Array, right: Array, weight: Array) -> list[Layer]:
     hidden = np.hstack([one.coefs_[0] for one in fitted]), np.hstack([one.intercepts_[0] for one in fitted])
     output = np.vstack([one.coefs_[1] for one in fitted]), sum(one.intercepts_[1] for one in fitted)
     return [_for_raw_inputs(*hidden, mean, scale), Layer.of(output[0] / _NETWORKS, output[1] / _NETWORKS)]
-
-
-def _threshold(model: Supplementary, valid: Iterable[Citation]) -> float:
-    scores, right, wanted = [np.zeros(0)], [np.zeros(0, bool)], 0
-    for citations in batched((citation for citation in valid if citation.supplementary is not None), 512):
-        found = model.predict(Batch(citations), RANKING_DEPTH).supplementary.tocoo()
-        scores.append(found.data)
-        right.append(holds(_given(citations, model.vocabulary.supplementary), found.row, found.col))
-        wanted += sum(len(citation.supplementary or ()) for citation in citations)
-    if np.concatenate(right).sum() < _FEWEST_TO_TUNE:
-        return _DEFAULT_THRESHOLD
-    threshold, f1 = best_threshold(np.concatenate(scores), np.concatenate(right), wanted)
-    # For calibrated probabilities the best threshold is half the best F, which varies less between samples.
-    return (threshold + f1 / 2) / 2

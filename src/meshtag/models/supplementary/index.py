@@ -42,7 +42,7 @@ def relabelled(entries: Array, labels: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Mentions:
+class ConceptMentions:
     """Places where a term stands; `start` and `end` count the tokens of the whole batch."""
 
     entry: Array
@@ -87,7 +87,7 @@ class ConceptIndex:
         """Where the entries with the same words and labels stand, and whether they are there."""
         return find_sorted(self.entries >> _LABEL_SHIFT, entries >> _LABEL_SHIFT)
 
-    def find(self, tokens: Tokens) -> Mentions:
+    def find(self, tokens: Tokens) -> ConceptMentions:
         """Every mention that begins and ends with a whole word, in no order."""
         sought, start, end = map(np.concatenate, zip(*self._phrases(tokens), strict=True))
         order = np.argsort(sought)
@@ -99,7 +99,7 @@ class ConceptIndex:
         hit = np.flatnonzero(count.take(which))
         first, count = first.take(which.take(hit)), count.take(which.take(hit))
         entry, phrase = ranges(first, count), np.repeat(order.take(hit), count)
-        return Mentions(entry, labels_of(self.entries[entry]), start[phrase], end[phrase])
+        return ConceptMentions(entry, labels_of(self.entries[entry]), start[phrase], end[phrase])
 
     def _phrases(self, tokens: Tokens) -> Iterator[tuple[Array, Array, Array]]:
         flags, words = np.append(tokens.flags, np.uint8(BREAK)), tokens.word.astype(np.uint64)

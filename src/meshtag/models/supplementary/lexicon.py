@@ -27,7 +27,7 @@ BRANCHES = {
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class ConceptLexicon:
     """The terms' index and, for each concept, its bits of `BRANCHES` and its organism.
 
     An organism is the number of a group of cues, plus 1; 0 stands for none.

@@ -1,7 +1,7 @@
 """Scoring the supplementary concepts that a text mentions."""
 
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Self
@@ -18,11 +18,12 @@ from meshtag.models.common.candidates import Candidates, Features
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.models.supplementary.features import Pairs, features
 from meshtag.models.supplementary.index import labels_of
-from meshtag.models.supplementary.lexicon import Lexicon
+from meshtag.models.supplementary.lexicon import ConceptLexicon
 from meshtag.models.supplementary.scorer import ConceptScorer
 from meshtag.models.supplementary.statistics import ConceptStatistics
 from meshtag.text import Batch
 
+_LIKELY = 0.3  # a less probable concept is not quoted as evidence for its descriptors
 _LEAST = 0.01  # a less probable concept is not reported, and proposes nothing
 
 
@@ -48,10 +49,9 @@ class Supplementary(Model):
     capabilities: ClassVar = Capability.EXPLAIN | Capability.NEW_VOCABULARY
 
     vocabulary: Vocabulary
-    lexicon: Lexicon
+    lexicon: ConceptLexicon
     statistics: ConceptStatistics
     scorer: ConceptScorer
-    supplementary_threshold: float = field()
     promoted: tuple[int, ...] = ()  # concepts that have become descriptors since the lexicon was made
 
     @classmethod
@@ -77,7 +77,9 @@ class Supplementary(Model):
         pairs, mapping = Pairs.find(batch.tokens, self.lexicon, self.ignored), self._mapping
         probabilities = np.zeros(0, np.float32)
         if len(pairs):
-            probabilities = self.scorer.probabilities(pairs, features(pairs, self.lexicon, self.statistics))
+            years = np.array([year or 0 for year in batch.years])
+            evidence = features(pairs, years, self.lexicon, self.statistics)
+            probabilities = self.scorer.probabilities(pairs, evidence)
         kept = np.flatnonzero(probabilities >= _LEAST)
         rows, concepts = pairs.rows[kept], pairs.concepts[kept]
         found = csr_array((probabilities[kept], (rows, concepts)), shape=(len(batch), mapping.shape[0]))
@@ -111,9 +113,9 @@ class Supplementary(Model):
         }
 
     def explain(self, batch: Batch, prediction: SupplementaryPrediction, row: int, label: int) -> Evidence:
-        """The mentions of the suggested concepts that map to a descriptor."""
+        """The mentions of the likely concepts that map to a descriptor."""
         proposers = prediction.proposers[prediction.proposed == label]
-        likely = prediction.probabilities[proposers] >= self.supplementary_threshold
+        likely = prediction.probabilities[proposers] >= _LIKELY
         return _evidence(
             batch, prediction.pairs, proposers[likely & (prediction.pairs.rows[proposers] == row)]
         )
@@ -130,7 +132,7 @@ class Supplementary(Model):
             added = set(vocabulary.names).difference(self.vocabulary.names)
             promoted = {number for number in map(new.resolve, added) if number is not None}
             return replace(self, vocabulary=vocabulary, promoted=tuple(promoted.union(self.promoted)))
-        lexicon = Lexicon.of(vocabulary)
+        lexicon = ConceptLexicon.of(vocabulary)
         numbers, found = find_sorted(new.codes, old.codes)
         statistics = self.statistics.renumbered(
             self.lexicon.index, lexicon.index, np.where(found, numbers, -1)
@@ -140,13 +142,10 @@ class Supplementary(Model):
     def save(self, folder: Path) -> None:
         """The hashes are stored as they are. All else is mostly zeros, and is compressed."""
         arrays = self.lexicon.arrays() | self.statistics.arrays() | self.scorer.arrays()
-        arrays |= {
-            "threshold": np.array([self.supplementary_threshold]),
-            "promoted": np.array(self.promoted, np.int32),
-        }
-        hashes = {name: arrays.pop(name) for name in ("entries", "prefixes")}
+        arrays["promoted"] = np.array(self.promoted, np.int32)
+        entries = arrays.pop("entries")
         rest = zlib.compress(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
-        save_arrays(folder, "supplementary", hashes | {"rest": np.frombuffer(rest, np.uint8)})
+        save_arrays(folder, "supplementary", {"entries": entries, "rest": np.frombuffer(rest, np.uint8)})
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: SupplementaryOptions) -> Self:
@@ -156,10 +155,9 @@ class Supplementary(Model):
             raise ValueError("the vocabulary has other supplementary concepts than the model")
         return cls(
             vocabulary,
-            Lexicon.from_arrays(arrays),
+            ConceptLexicon.from_arrays(arrays),
             ConceptStatistics.from_arrays(arrays),
             ConceptScorer.from_arrays(arrays),
-            float(arrays["threshold"][0]),
             tuple(arrays["promoted"].tolist()),
         )
 

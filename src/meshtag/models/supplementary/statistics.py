@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, find_sorted, ranges, row_of_entries
-from meshtag.models.supplementary.index import CUE, ConceptIndex, Mentions, labels_of, relabelled
+from meshtag.models.supplementary.index import CUE, ConceptIndex, ConceptMentions, labels_of, relabelled
 from meshtag.text.tokens import CAPITALS, Tokens
 
 # Columns, which count records. Many records have descriptors but say nothing of concepts. There, the sign
@@ -18,7 +18,7 @@ UNMENTIONED = 5  # for concepts only: given without a mention
 _COLUMNS = 6
 
 
-def term_keys(tokens: Tokens, mentions: Mentions) -> Array:
+def term_keys(tokens: Tokens, mentions: ConceptMentions) -> Array:
     """A term in capitals is counted apart: MET is a gene, and "met" a verb."""
     keys: Array = 2 * mentions.entry + (tokens.flags[mentions.start] & CAPITALS != 0)
     return keys
