@@ -55,6 +55,7 @@ _EXPLAINING = ("table", "jsonl", "html")
 )
 @options.mesh
 @click.option("--mesh-filter", is_flag=True, help="Drop ancestors and untrained headings, as in Bhat 2019.")
+@click.option("--no-check-tags", is_flag=True, help="Leave out Humans, Animals, sex, age and Pregnancy.")
 @click.option("--each", is_flag=True, help="A file of results for each FILE, in the folder -o; resumes.")
 @engine_options
 @options.jobs
@@ -77,6 +78,7 @@ def command(
     profile: str,
     mesh: Path | None,
     mesh_filter: bool,
+    no_check_tags: bool,
     each: bool,
     engine: str,
     address: str | None,
@@ -97,6 +99,7 @@ def command(
         if query or from_pubmed:
             raise UsageError("--each and --engine ray take no --query, --pmid or --search")
         indexing = {"limit": limit, "threshold": threshold, "explain": explain, "mesh_filter": mesh_filter}
+        indexing |= {"check_tags": False} if no_check_tags else {}
         settings = {
             "format": long_format(format_name) if long else format_name or "jsonl",
             "long": long,
@@ -143,6 +146,7 @@ def command(
             threshold=threshold,
             explain=query or (explain and format_name in _EXPLAINING),
             mesh_filter=mesh_filter,
+            check_tags=not no_check_tags,
             jobs=jobs if typed is None else 1,
         )
         counted = with_progress(tally.count(results), output)
@@ -156,6 +160,7 @@ def command(
                 vocabulary=indexer.vocabulary,
                 long=long,
                 warn=None if typed else warn,
+                on_error=tally.refuse,
             )
     if typed is None:
         click.echo(f"meshtag: {tally}", err=True)

@@ -11,10 +11,11 @@ from typing import Any
 import click
 
 from meshtag.citation import Citation, Headings
-from meshtag.errors import InputError, UsageError
+from meshtag.errors import InputError, MeshtagError, OutputError, UsageError
 from meshtag.formats import from_text, limits, read
 from meshtag.formats.cleaning import printable
 from meshtag.formats.plain import STANDARD_INPUT
+from meshtag.formats.registry import suffix_of
 
 DASH = Path("-")
 
@@ -26,9 +27,14 @@ class Tally:
     skipped: int = 0
     warnings: Counter[str] = field(default_factory=Counter)  # records, by each warning that they have
 
-    def skip(self, error: InputError) -> None:
+    def skip(self, error: MeshtagError) -> None:
         self.skipped += 1
         click.echo(f"meshtag: skipped {printable(str(error))}", err=True)
+
+    def refuse(self, error: OutputError) -> None:
+        """Count a record that was indexed, but that the output cannot hold."""
+        self.indexed -= 1
+        self.skip(error)
 
     def count(self, results: Iterable[tuple[Citation, Headings]]) -> Iterator[tuple[Citation, Headings]]:
         for result in results:
@@ -75,10 +81,20 @@ def file_citations(files: Sequence[Path], reading: Mapping[str, Any], tally: Tal
         if path != DASH and not path.exists():
             raise InputError(path, "no such file or folder")
     reading = {**reading, "on_error": tally.skip, "on_warning": warn, "indexing": True}
-    return chain.from_iterable(
-        read(sys.stdin.buffer, name=STANDARD_INPUT, **reading) if path == DASH else read(path, **reading)
-        for path in files
-    )
+
+    def records(path: Path) -> Iterator[Citation]:
+        try:
+            yield from (
+                read(sys.stdin.buffer, name=STANDARD_INPUT, **reading)
+                if path == DASH
+                else read(path, **reading)
+            )
+        except InputError as error:
+            if len(files) == 1 or suffix_of(path) not in (".pdf", ".docx"):
+                raise
+            tally.skip(error)  # a document is one record, so `*.pdf` goes on as a folder does
+
+    return chain.from_iterable(map(records, files))
 
 
 def started(citations: Iterator[Citation]) -> Iterator[Citation]:

@@ -18,6 +18,7 @@ from meshtag.errors import OutputError, UsageError
 from meshtag.files import writing
 from meshtag.formats import output_file, output_format
 from meshtag.formats.reading import files_in
+from meshtag.formats.registry import suffix_of
 from meshtag.formats.tables.long import FORMATS as LONG_FORMATS
 from meshtag.progress import Progress
 
@@ -33,6 +34,8 @@ def long_format(format_name: str | None) -> str:
 
 def chosen_format(format_name: str | None, output: Path, long: bool = False) -> str:
     name = format_name or output_format(output)
+    if name == "datacite" and suffix_of(output) in (".xml", ".json"):
+        name = f"datacite-{suffix_of(output)[1:]}"
     if long:
         name = long_format(name if format_name or output.suffix else None)
     if name in ("xlsx", "parquet") and output == DASH and sys.stdout.isatty():

@@ -5,6 +5,7 @@ from meshtag.formats.json.corpus import corpus_line
 from meshtag.formats.packing import pack, unpack
 from meshtag.formats.plain import from_text
 from meshtag.formats.reading import read
+from meshtag.formats.record import text_used
 from meshtag.formats.registry import INPUTS, OUTPUTS, Format, output_format
 from meshtag.formats.writing import output_file, write, write_corpus
 
@@ -19,6 +20,7 @@ __all__ = [
     "pack",
     "read",
     "reviewed_headings",
+    "text_used",
     "unpack",
     "write",
     "write_corpus",

@@ -83,6 +83,8 @@ def _in_json(original: Original) -> _Written | None:
 
 
 def _written(original: Original) -> _Written | None:
+    if "reviewed" in original.fields:  # a catalogue's record, which has taken the decisions as its own
+        return [], []
     if original.format in ("jsonl", "csv") and original.text:
         return _in_json(original)
     readers = {

@@ -1,10 +1,11 @@
 """One output as writers see it: the stream, the vocabulary in use, and what had to be left out."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
+from meshtag.errors import OutputError
 from meshtag.formats.cleaning import printable
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Output:
     format: str = ""
     given_vocabulary: "Vocabulary | None" = None
     reviewed: bool = False  # whether the headings are a person's decisions; see `revision`
+    on_error: Callable[[OutputError], None] | None = None
     left_out: dict[str, None] = field(default_factory=dict)  # an ordered set
     long: bool = False  # whether a table has a row for each record and heading
 
@@ -42,6 +44,12 @@ class Output:
     def leave_out(self, names: Iterable[str]) -> None:
         """Note parts of the input that this output has no place for."""
         self.left_out.update(dict.fromkeys(names))
+
+    def refuse(self, cause: str) -> None:
+        """Report one record that the format cannot hold; the writer then goes on to the next."""
+        if self.on_error is None:
+            raise OutputError(cause)
+        self.on_error(OutputError(cause))
 
     def ui_of(self, name: str) -> str:
         """The UI of the descriptor with this name or entry term; empty if there is none."""

@@ -25,12 +25,21 @@ def from_text(text: str) -> Citation:
     return Citation(abstract=text.rstrip())
 
 
+def id_of(source: InputFile) -> str | None:
+    """The id of a record that is a whole file."""
+    stem = PurePath(source.name.removesuffix(".gz")).stem
+    return None if source.name == STANDARD_INPUT else stem.encode(errors="replace").decode()
+
+
 def read(source: InputFile) -> Found:
     text = ""
     for chunk in source.chunks():
         text += chunk
         if len(text) > limits.TEXT:
             raise source.error(f"as one plain text, it is over the limit of {limits.TEXT:,} characters")
-    stem = PurePath(source.name.removesuffix(".gz")).stem
-    name = None if source.name == STANDARD_INPUT else stem.encode(errors="replace").decode()
-    yield 1, replace(from_text(text), id=name, original=Original("text"))
+    from meshtag.formats.documents.text import document_in
+
+    yield (
+        1,
+        document_in(text, source) or replace(from_text(text), id=id_of(source), original=Original("text")),
+    )

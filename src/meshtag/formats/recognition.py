@@ -8,8 +8,8 @@ from meshtag.formats.source import CHUNK, InputFile
 RECORD_LISTS = ("articles", "documents", "records", "results", "items", "data")  # keys in a JSON document
 
 _UNREAD_BYTES = {
-    b"%PDF": "is a PDF file; give its title and abstract as text",
-    b"\xd0\xcf\x11\xe0": "is an old or password-protected Office file; save it as .xlsx or CSV",
+    b"\xd0\xcf\x11\xe0": "is an old or an encrypted (password-protected) Office file; "
+    "save it with no password, as .xlsx, .docx or CSV",
     **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF8"), "is a picture, not text"),
     b"{\\rtf": "is rich text (RTF); save it as plain text",
 }
@@ -70,7 +70,7 @@ def _structured(source: InputFile, head: str) -> str | None:
         if signed := _by_signature(source, "xml", head):
             return signed[1]
         if head.startswith(("<?xml", "<!")) or suffix_of(source.name) not in _TEXT_SUFFIXES | _TABLE_SUFFIXES:
-            raise source.error("is XML, but holds no PubMed, EndNote or JATS records")
+            raise source.error("is XML, but holds no PubMed, EndNote or JATS records, nor a catalogue's")
     if not (signed := _by_signature(source, "lines", head)):
         return None
     from meshtag.formats.tables.delimited import has_header

@@ -31,7 +31,8 @@ Found: TypeAlias = Iterator[tuple[int | None, Citation]]  # each with its line, 
 # A record's values by role: id, pmid, doi, accession, title, abstract, journal, year, authors, volume,
 # issue, pages, last_page, issn, url, language, mesh, supplementary, types, provider, source, indexing_method.
 # `author_keywords` are surely not MeSH, while `keywords` may be. `others` holds no values, but the names of
-# the record's fields that have no role, which a conversion leaves out.
+# the record's fields that have no role, which a conversion leaves out. A document has `text_used`, and may
+# have `excerpt`; a catalogue's record may have `reviewed` and `encoding`.
 Fields: TypeAlias = dict[str, list[str]]
 
 
@@ -68,6 +69,16 @@ def original_in(format: str, citation: Citation) -> Original | None:
     """The record as found, if it was found in this format."""
     original = citation.original
     return original if isinstance(original, Original) and original.format == format else None
+
+
+def text_used(citation: Citation) -> str:
+    """For a document, the part of it that stands as the abstract, in words; empty for any other record."""
+    return first(citation.original.fields, "text_used") if isinstance(citation.original, Original) else ""
+
+
+def is_excerpt(citation: Citation) -> bool:
+    """Whether it is a document with no abstract, for which its body stands."""
+    return isinstance(citation.original, Original) and "excerpt" in citation.original.fields
 
 
 def by_role(pairs: Iterable[tuple[str, str]], roles: Mapping[str, str], implied: str = "") -> Fields:

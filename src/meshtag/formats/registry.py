@@ -36,6 +36,8 @@ class Format:
     signature: Signature | None = None
 
 
+_UNNAMED = "catalogue.services:is_unnamed"
+
 FORMATS = {
     "table": Format("Readable text", (".txt",), writer="display.terminal:write"),
     "jsonl": Format(
@@ -101,6 +103,94 @@ FORMATS = {
     "bioasq": Format(
         "BioASQ JSON", (".json",), "application/json", "json.document:read", "json.document:write"
     ),
+    "marc": Format(
+        "MARC 21",
+        (".mrc", ".marc"),
+        "application/marc",
+        "catalogue.marc:read",
+        "catalogue.marc:write",
+        Signature("bytes", r"(?:\xef\xbb\xbf)?\s{0,4}[ -~]{24}(?:\w{3}\d{9})++(?:\x1e|\w{0,11}\Z)"),
+    ),
+    "marcxml": Format(
+        "MARCXML",
+        (".marc.xml", ".marcxml"),
+        "application/marcxml+xml",
+        "catalogue.marcxml:read",
+        "catalogue.marcxml:write",
+        Signature("xml", r"<(?:[\w.-]+:)?(?:leader>|(?:control|data)field\s)|metadataPrefix=.marc(?:21|xml)"),
+    ),
+    "mrk": Format(
+        "MarcEdit text",
+        (".mrk",),
+        "text/plain",
+        "catalogue.mrk:read",
+        "catalogue.mrk:write",
+        Signature("lines", r"^=(?:LDR|000) "),
+    ),
+    "oai-dc": Format(
+        "Dublin Core (OAI-PMH)",
+        (".dc.xml",),
+        "application/xml",
+        "catalogue.oai_dc:read",
+        "catalogue.oai_dc:write",
+        Signature("xml", r"<(?:[\w.-]+:)?(?:qualified)?dc[\s>]|metadataPrefix=.oai_dc\b"),
+    ),
+    "dspace-csv": Format(
+        "DSpace CSV",
+        (".dspace.csv",),
+        "text/csv",
+        "catalogue.dspace:read",
+        "catalogue.dspace_writer:write",
+        Signature(
+            "lines",
+            r'^(?:[^,;\t\n]{0,80}+[,;\t])*?[ "]*(?i:dc(?:terms)?\.title)(?:\[[^\]\n]*\])?[ "]*(?:[,;\t]|$)',
+            _UNNAMED,
+        ),
+    ),
+    "mods": Format(
+        "MODS",
+        (".mods.xml", ".mods"),
+        "application/mods+xml",
+        "catalogue.mods:read",
+        "catalogue.mods:write",
+        Signature("xml", r"<(?:[\w.-]+:)?mods(?:Collection)?[\s>]"),
+    ),
+    "datacite": Format(
+        "DataCite (XML, or JSON as it came)",
+        (".datacite",),
+        "text/plain",
+        "catalogue.datacite:read",
+        "catalogue.datacite:write",
+    ),
+    "datacite-xml": Format(
+        "DataCite XML",
+        (".datacite.xml",),
+        "application/xml",
+        "catalogue.datacite_xml:read",
+        "catalogue.datacite_xml:write",
+        Signature("xml", r"<(?:[\w.-]+:)?(?:resource\s[^<>]*datacite\.org|creatorName[\s>])"),
+    ),
+    "datacite-json": Format(
+        "DataCite JSON",
+        (".datacite.json",),
+        "application/json",
+        "catalogue.datacite_json:read",
+        "catalogue.datacite_json:write",
+        Signature("json", r'"titles"\s*:\s*\[\s*\{|"nameType"\s*:', _UNNAMED),
+    ),
+    "csl-json": Format(
+        "CSL-JSON",
+        (".csl.json",),
+        "application/vnd.citationstyles.csl+json",
+        "catalogue.csl:read",
+        "catalogue.csl:write",
+        Signature(
+            "json",
+            r'\A(?:\[|\{\s*\n|\{\s*"items")(?=(?s:.*)"type"\s*:\s*")(?!(?s:.*)"title"\s*:\s*\[)'
+            r'(?=(?s:.*)(?:"(?:date-parts|family|literal|custom)"\s*:|"(?:article-journal|paper-conference)"))',
+            _UNNAMED,
+        ),
+    ),
     "html": Format("HTML report", (".html", ".htm"), "text/html", writer="display.report:write"),
     "json": Format("JSON", reader="json.document:read"),
     "endnote-xml": Format(
@@ -127,6 +217,37 @@ FORMATS = {
         "OCLC records",
         reader="tagged.oclc:read",
         signature=Signature("lines", r"^(?:[^\t\n]*\t)*\[(?:title|abstract):"),
+    ),
+    "dim": Format(
+        "DSpace dim", reader="catalogue.dspace:read_dim", signature=Signature("xml", r"<(?:\w+:)?dim[\s>]")
+    ),
+    "crossref": Format(
+        "Crossref JSON",
+        reader="catalogue.services:read_crossref",
+        signature=Signature(
+            "json",
+            r'\A(?=(?s:.*)"DOI"\s*:\s*")(?=(?s:.*)title"\s*:\s*\[)|"message-type"\s*:\s*"work',
+            _UNNAMED,
+        ),
+    ),
+    "openalex": Format(
+        "OpenAlex JSON",
+        reader="catalogue.services:read_openalex",
+        signature=Signature("json", r'"(?:abstract_inverted_index|authorships)"\s*:\s*[\[{n]', _UNNAMED),
+    ),
+    "clinicaltrials": Format(
+        "ClinicalTrials.gov JSON",
+        reader="catalogue.services:read_trials",
+        signature=Signature("json", r'"protocolSection"\s*:', _UNNAMED),
+    ),
+    "pdf": Format(
+        "PDF", (".pdf",), reader="documents.pdf:read", signature=Signature("bytes", r"[\xef\xbb\xbf\s]*%PDF")
+    ),
+    "docx": Format(
+        "Word document",
+        (".docx",),
+        reader="documents.docx:read",
+        signature=Signature("bytes", r"PK\x03\x04", "documents.docx:is_word"),
     ),
     "annif-tsv": Format("Annif short-text TSV", reader="tables.annif:read"),
     "text": Format("Plain text", reader="plain:read"),
@@ -166,6 +287,8 @@ def output_format(path: str | PathLike[str]) -> str:
     """The output format that a file name asks for."""
     by_suffix = {suffix: name for name, entry in OUTPUTS.items() for suffix in entry.suffixes}
     suffix = suffix_of(path)
+    double = "".join(PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffixes[-2:])
+    suffix = double if double in by_suffix else suffix
     if suffix and suffix not in by_suffix:
         raise UsageError(f"{path}: give --format, or end the name in one of {' '.join(by_suffix)}")
     return by_suffix.get(suffix, "table")

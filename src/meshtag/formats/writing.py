@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from meshtag.citation import Citation
+from meshtag.errors import OutputError
 from meshtag.files import atomic_file
 from meshtag.formats.cleaning import one_line
 from meshtag.formats.json.corpus import corpus_line
@@ -32,15 +33,17 @@ def write(
     reviewed: bool = False,
     long: bool = False,
     warn: Callable[[str], None] | None = None,
+    on_error: Callable[[OutputError], None] | None = None,
 ) -> None:
     """Write (citation, headings) pairs in one of `OUTPUTS`, whatever format they were read from.
 
     `vocabulary`, by default the bundled one, completes headings that have only a name or only a UI. With
     `reviewed`, each `Headings` is the complete list that a person chose, the record's own labels included.
     `warn` gets one sentence if the format had no place for parts of the input. `long` gives a table a row for
-    each record and heading.
+    each record and heading. A record that the format cannot hold goes to `on_error` and is skipped; without
+    `on_error` its `OutputError` is raised.
     """
-    output = Output(stream, format, vocabulary, reviewed, long=long)
+    output = Output(stream, format, vocabulary, reviewed, long=long, on_error=on_error)
     if reviewed:
         results = ((as_reviewed(citation, final), final) for citation, final in results)
     writer(format)(results, output)

@@ -1,7 +1,7 @@
 """The public way to index."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from os import PathLike
@@ -17,6 +17,7 @@ from meshtag.errors import ModelError, UsageError, unknown
 from meshtag.indexer.frames import Columns, frame_citations, with_headings
 from meshtag.indexer.inputs import Record, as_citations
 from meshtag.indexer.mesh_filter import MeshFilter
+from meshtag.indexer.passages import PASSAGE_THRESHOLD, Indexed, by_passages, is_long
 from meshtag.indexer.years import apply_year
 from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
 from meshtag.models.base import DEFAULT_PROFILE, RANKING_DEPTH, Prediction
@@ -36,6 +37,7 @@ class _Request:
     threshold: float
     explain: bool
     mesh_filter: bool
+    check_tags: bool = True
 
 
 class Indexer:
@@ -107,11 +109,13 @@ class Indexer:
         threshold: float | None = None,
         explain: bool = False,
         mesh_filter: bool = False,
+        check_tags: bool = True,
         jobs: int = 1,
     ) -> Iterator[tuple[Citation, Headings]]:
         """Each citation with its headings, in order, reading only a few batches ahead.
 
-        A record may also be a text, or a mapping with the key `title`, `abstract` or `text`.
+        A record may also be a text, or a mapping with the key `title`, `abstract` or `text`. A very long text
+        is indexed by passages. Without `check_tags`, Humans, Female and the like are left out.
         """
         records = as_citations(citations)
         if limit is not None and limit < 0:
@@ -120,8 +124,9 @@ class Indexer:
             raise UsageError(f"threshold must lie between 0 and 1, not {threshold}")
         if jobs < 1:
             raise UsageError(f"jobs must be 1 or more, not {jobs}")
-        request = _Request(limit, self.threshold if threshold is None else threshold, explain, mesh_filter)
-        batches = map_in_order(partial(self._index_batch, request), batched(records, _BATCH), jobs)
+        threshold = self.threshold if threshold is None else threshold
+        request = _Request(limit, threshold, explain, mesh_filter, check_tags)
+        batches = map_in_order(partial(self._index_any_length, request), batched(records, _BATCH), jobs)
         return (pair for batch in batches for pair in batch)
 
     def index_frame(
@@ -143,6 +148,20 @@ class Indexer:
             return chosen
         numbers = [self.vocabulary.numbers[self._numbered.uis[number]] for number in chosen.indices]
         return csr_array((chosen.data, numbers, chosen.indptr), (len(citations), len(self.vocabulary)))
+
+    def _index_any_length(self, request: _Request, citations: list[Citation]) -> Indexed:
+        usual = [citation for citation in citations if not is_long(citation)]
+        results = iter(self._index_batch(request, usual) if usual else ())
+        return [(c, self._index_long(request, c)) if is_long(c) else next(results) for c in citations]
+
+    def _index_long(self, request: _Request, citation: Citation) -> Headings:
+        wide = replace(
+            request, limit=None, threshold=min(request.threshold, PASSAGE_THRESHOLD), mesh_filter=False
+        )
+        headings = by_passages(citation, partial(self._index_batch, wide), request.threshold)
+        kept = self._mesh_filter.among(headings) if request.mesh_filter else headings
+        headings[:] = kept[: request.limit]
+        return headings
 
     def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
         model, batch = self._model, self.stored.batch(citations)
@@ -204,6 +223,8 @@ class Indexer:
         # The threshold applies to the score as it is shown.
         shown = scores.data.astype(np.float64).round(4)
         kept = (shown >= request.threshold) & self._current[scores.indices]
+        if not request.check_tags:
+            kept &= ~self._numbered.is_check_tag[scores.indices]
         indptr = np.append(0, np.cumsum(kept))[scores.indptr]
         chosen = csr_array(
             (scores.data[kept], scores.indices[kept], indptr), (scores.shape[0], len(self._numbered))

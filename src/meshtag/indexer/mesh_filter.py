@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, values_at
+from meshtag.citation import Heading
 from meshtag.corpus.statistics import HEAD_SHARE
 from meshtag.mesh import Vocabulary
 
@@ -18,7 +19,14 @@ class MeshFilter:
     def __init__(self, vocabulary: Vocabulary, counts: Array, records: int) -> None:
         self._trained = counts > 0
         self._protected = vocabulary.is_check_tag | (counts > HEAD_SHARE * records)
-        self._ancestors = vocabulary.tree.ancestors
+        self._ancestors, self._numbers = vocabulary.tree.ancestors, vocabulary.numbers
+
+    def among(self, headings: list[Heading]) -> list[Heading]:
+        """Filter one record's headings."""
+        numbers = [self._numbers[heading.ui] for heading in headings]
+        row = csr_array((np.ones(len(numbers)), numbers, [0, len(numbers)]), shape=(1, len(self._trained)))
+        kept = set(self(row).indices.tolist())
+        return [heading for heading, number in zip(headings, numbers, strict=True) if number in kept]
 
     def __call__(self, scores: csr_array) -> csr_array:
         """Filter each row, keeping its order. Every stored entry counts as predicted, so cut first."""

@@ -11,7 +11,7 @@ import msgspec
 
 from meshtag import __version__
 from meshtag.citation import Citation, Headings
-from meshtag.errors import InputError, ModelError, UsageError
+from meshtag.errors import InputError, ModelError, OutputError, UsageError
 from meshtag.files import atomic_file, writing
 from meshtag.formats import OUTPUTS, output_file, read, write
 from meshtag.formats.reading import files_in
@@ -125,8 +125,9 @@ def index_file(task: FileTask, job: Job, jobs: int = 1) -> Outcome:
     """Write one file's results and then its receipt. A file that cannot be read gets neither."""
     indexer, outcome = _indexer(job.model, job.mesh, job.profile), Outcome(FORMAT_VERSION, task.key)
 
-    def skip(error: InputError) -> None:
+    def skip(error: InputError | OutputError) -> None:
         outcome.skipped += 1
+        outcome.indexed -= isinstance(error, OutputError)
         if outcome.skipped <= _LISTED_SKIPS:
             outcome.skips.append(str(error))
 
@@ -156,6 +157,7 @@ def index_file(task: FileTask, job: Job, jobs: int = 1) -> Outcome:
                 vocabulary=indexer.vocabulary,
                 long=job.long,
                 warn=outcome.notes.append,
+                on_error=skip,
             )
     except ModelError:
         raise

@@ -11,7 +11,7 @@ from meshtag.formats.display.wording import explained_warning
 from meshtag.formats.metadata import metadata_of
 from meshtag.formats.notation import all_labels, spell
 from meshtag.formats.output import Output
-from meshtag.formats.record import Results
+from meshtag.formats.record import Results, text_used
 
 _LINKED = 40  # pointing at one of a record's first headings lights its evidence
 _START = """<!DOCTYPE html>
@@ -92,6 +92,7 @@ def _article(citation: Citation, headings: Headings, output: Output) -> str:
     rows = "".join(_row(number, heading) for number, heading in enumerate(all_labels(headings)))
     table = f"<table>\n<tr><th>{_verb(output)} heading</th><th>Score</th></tr>\n{rows}</table>"
     lists = {
+        "Text used": list(filter(None, [text_used(citation)])),
         "Warning": list(map(explained_warning, headings.warnings)),
         f"{_verb(output)} publication types": headings.publication_types,
         "Headings that came with the record": list(map(spell, record.mesh + record.supplementary)),

@@ -14,7 +14,7 @@ from meshtag.formats.display.highlight import reasons, stretches
 from meshtag.formats.display.wording import explained_warning
 from meshtag.formats.notation import all_labels, spell
 from meshtag.formats.output import Output
-from meshtag.formats.record import Results
+from meshtag.formats.record import Results, text_used
 
 # One character each while the text is wrapped; `printable` has removed any that the text held.
 _NAMED, _WEIGHED, _NAMED_END, _WEIGHED_END = "\x01\x02\x03\x04"
@@ -54,6 +54,9 @@ class _Page:
         label = ": ".join(filter(str.strip, (one_line(citation.id or ""), title)))
         lines = [self.style(self.wrap(label), bold=True)] if label else []
         lines += [self.wrap(f"Warning: {explained_warning(code)}", 2) for code in headings.warnings]
+        if used := text_used(citation):
+            opening = textwrap.shorten(citation.abstract[:400], 70, placeholder="...")
+            lines.append(self.style(self.wrap(f'Text used: {used}: "{printable(opening)}"', 2)))
         if explained and citation.abstract:
             lines += [self.wrap(_marked(citation.abstract, "abstract", headings), 2), ""]
         for heading in all_labels(headings):

@@ -8,7 +8,7 @@ import msgspec
 from meshtag.citation import Citation, Evidence, Heading, Headings, Qualifier
 from meshtag.formats.metadata import leave_out_details
 from meshtag.formats.output import Output
-from meshtag.formats.record import Original, Results
+from meshtag.formats.record import Original, Results, text_used
 from meshtag.labels import LABEL_SPACES
 
 T = TypeVar("T")
@@ -59,6 +59,8 @@ def _result(citation: Citation, headings: Headings) -> dict[str, Any]:
     result: dict[str, Any] = {"id": citation.id, "title": citation.title}
     if any(heading.evidence is not None for heading in headings):  # whose offsets point into it
         result["abstract"] = citation.abstract
+    if used := text_used(citation):
+        result |= {"abstract": citation.abstract, "text_used": used}
     for space in LABEL_SPACES:
         result[space.key] = [_label(label, space.qualified) for label in space.suggested(headings)]
     return result | {

@@ -13,7 +13,7 @@ from meshtag.formats.keywords import split_keywords
 from meshtag.formats.metadata import author_text, metadata_of, surroundings_of
 from meshtag.formats.notation import spell, without_ours
 from meshtag.formats.output import Output
-from meshtag.formats.record import Cell, Original, Results, TableFile, original_in
+from meshtag.formats.record import Cell, Original, Results, TableFile, original_in, text_used
 from meshtag.formats.revision import revised, revisions
 from meshtag.formats.tables import long
 from meshtag.formats.tables.columns import cell_text, layout_of
@@ -97,6 +97,7 @@ def _their_cells(citation: Citation, output: Output) -> list[tuple[str, Cell, bo
         "id": citation.id,
         "title": citation.title,
         "abstract": citation.abstract,
+        "text_used": text_used(citation),
         "authors": "; ".join(map(author_text, record.authors)),
         "journal": record.journal,
         "year": citation.year,
