@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from benchmarks.peers.omikuji_peer import load, train
+from benchmarks.peers.parabel_peer import load, train
 from benchmarks.peers.worker import main
 
 if __name__ == "__main__":
-    main(partial(train, n_trees=1, cluster_balanced=False, cluster_k=100, max_depth=3), load)
+    main(partial(train, cluster_balanced=False, cluster_k=100, max_depth=3), load)

@@ -1,48 +1,49 @@
-"""Omikuji with its default settings, three Parabel trees, on TF-IDF word 1-2 grams.
+"""Omikuji with its default settings, three Parabel trees, on TF-IDF of stemmed words.
 
-python -m benchmarks.peers.omikuji_peer train FOLDER CORPUS [--descriptors FILE]
+python -m benchmarks.peers.omikuji_peer train FOLDER CORPUS --annif FOLDER
 python -m benchmarks.peers.omikuji_peer index FOLDER INPUT OUTPUT [--limit N] [--jobs N]
+
+Annif's `omikuji` backend grows just that forest, so `train` copies it and its features. `index` calls
+Omikuji directly, and uses nothing of Annif but its analyzer.
 """
 
 import argparse
+import json
+import shutil
 from pathlib import Path
 
-import omikuji
+import nltk.data
+import numpy as np
+from annif.analyzer import get_analyzer
+from sklearn.feature_extraction.text import TfidfVectorizer
 
-from benchmarks.peers import tfidf
-from benchmarks.peers.records import Record, prediction, text_of, training_examples
+from benchmarks.peers.annif_peer import URI, open_registry
+from benchmarks.peers.parabel_peer import predictor
 from benchmarks.peers.worker import Predictor, main
 
 
-def train(args: argparse.Namespace, **changes: int) -> None:
-    features, labels = tfidf.fit(args.folder, training_examples(args.corpus, args.descriptors))
-    examples = args.folder / "examples.txt"
-    with examples.open("w") as out:
-        print(*features.shape, 1 + max(max(own, default=0) for own in labels), file=out)
-        for own, row in zip(labels, features, strict=True):
-            pairs = zip(row.indices.tolist(), row.data.tolist(), strict=True)
-            print(",".join(map(str, own)), *(f"{column}:{value:.6f}" for column, value in pairs), file=out)
-
-    settings = omikuji.Model.default_hyper_param()
-    for name, value in changes.items():
-        setattr(settings, name, value)
-    omikuji.Model.train_on_data(str(examples), settings, args.jobs).save(str(args.folder / "trees"))
-    examples.unlink()
+def train(args: argparse.Namespace) -> None:
+    project = open_registry(args.annif).get_project("mesh-parabel")
+    backend, subjects = project.backend, project.subjects
+    backend.initialize_vectorizer()
+    names = {
+        "uis": [subjects[number].uri.removeprefix(URI) for number in range(len(subjects))],
+        "terms": backend.vectorizer.get_feature_names_out().tolist(),
+        "analyzer": project.analyzer_spec,
+    }
+    (args.folder / "names.json").write_text(json.dumps(names))
+    np.save(args.folder / "idf.npy", backend.vectorizer.idf_)
+    shutil.copytree(Path(project.datadir) / backend.MODEL_FILE, args.folder / "trees")
+    shutil.copytree(args.annif / "nltk_data", args.folder / "nltk_data")
 
 
 def load(folder: Path, limit: int) -> Predictor:
-    vectoriser, uis = tfidf.load(folder)
-    model = omikuji.Model.load(str(folder / "trees"))
-
-    def predict(records: list[Record]) -> list[Record]:
-        lines = []
-        for record, row in zip(records, vectoriser.transform(map(text_of, records)), strict=True):
-            pairs = list(zip(row.indices.tolist(), row.data.tolist(), strict=True))
-            ranked = model.predict(pairs, top_k=limit) if pairs else []
-            lines.append(prediction(record, ((uis[i], score) for i, score in ranked)))
-        return lines
-
-    return predict
+    names = json.loads((folder / "names.json").read_text())
+    nltk.data.path.insert(0, str(folder / "nltk_data"))
+    words = get_analyzer(names["analyzer"]).tokenize_words
+    vectoriser = TfidfVectorizer(vocabulary=names["terms"], tokenizer=words, token_pattern=None)
+    vectoriser.idf_ = np.load(folder / "idf.npy")
+    return predictor(folder, vectoriser, names["uis"], limit)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 import venv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.measure import Run, measure, meshtag_command
@@ -57,6 +57,8 @@ class Peer:
             files: list[object] = [data.split("train")]
             if not self.plain:
                 files = [data.joined(TRAINING), "--descriptors", data.descriptors()]
+            if self.name == "omikuji":
+                files += ["--annif", replace(self, name="annif").trained()]
             command = self.command(
                 "train", folder, *files, "--valid", data.joined(VALIDATION), "--jobs", self.jobs
             )

@@ -52,6 +52,7 @@ def main(
         command.add_argument("--jobs", type=int, default=1)
     training.add_argument("--valid", type=Path)
     training.add_argument("--descriptors", type=Path)
+    training.add_argument("--annif", type=Path)
     indexing.add_argument("output", type=Path)
     indexing.add_argument("--limit", type=int, default=100)
     args = parser.parse_args()
