@@ -17,14 +17,14 @@ from scipy.sparse import vstack
 from meshtag.arrays import Array, batched, top_entries, values_at
 from meshtag.citation import Citation
 from meshtag.corpus.labelled import Files, Labelled, label_matrix
-from meshtag.errors import InputError, OutputError, UsageError, needs_extra
+from meshtag.errors import InputError, UsageError, needs_extra
 from meshtag.files import writing
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import DEFAULT_PROFILE, Model, ShardMapper, Task
 from meshtag.models.common.threshold import best_threshold
 from meshtag.models.options import parse_options
 from meshtag.models.registry import method_class
-from meshtag.models.storage import Manifest, StoredModel, TrainedOn, foreign_files
+from meshtag.models.storage import Manifest, StoredModel, TrainedOn, check_replaceable
 from meshtag.models.validation_scores import ValidationScores
 from meshtag.progress import SILENT, Progress
 from meshtag.text import Batch
@@ -108,12 +108,9 @@ def train(
 
 def _claim(output: Path) -> Path:
     """Make sure that `output` can be written, and create the folder for checkpoints."""
+    check_replaceable(output)
     target = output.resolve()
     with writing(output):
-        if target.exists() and any(target.iterdir()) and (strangers := foreign_files(target)):
-            raise OutputError(
-                f"{output}: holds {strangers[0]}, which is no part of a model; name another folder"
-            )
         checkpoints = target.with_name(f".{target.name}.checkpoints")
         checkpoints.mkdir(parents=True, exist_ok=True)
     return checkpoints

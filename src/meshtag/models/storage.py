@@ -13,8 +13,8 @@ from safetensors.numpy import load_file, save
 
 from meshtag.arrays import Array
 from meshtag.citation import Citation
-from meshtag.errors import ModelError, UsageError
-from meshtag.files import atomic_folder
+from meshtag.errors import ModelError, OutputError, UsageError
+from meshtag.files import atomic_folder, writing
 from meshtag.mesh import Vocabulary
 from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
 from meshtag.models import version_1
@@ -57,6 +57,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     threshold: Fraction  # of descriptors, in the default profile
     profile_thresholds: dict[str, Fraction] = {}  # the same in any other
     trained_on: TrainedOn
+    adapted_on: TrainedOn | None = None  # of a stack that has an adapter
     validation: dict[str, float]
     checksums: dict[str, int] = {}  # the CRC-32 of every other file
 
@@ -142,6 +143,16 @@ def read_validation_scores(folder: Path) -> ValidationScores | None:
         return ValidationScores.from_arrays(load_file(folder / name))
     except (SafetensorError, LookupError, ValueError) as error:
         raise ModelError(folder / name, f"damaged: {error}") from error
+
+
+def check_replaceable(output: Path) -> None:
+    """Refuse to store a model where that would destroy anything but a model."""
+    target = output.resolve()
+    with writing(output):
+        if target.exists() and any(target.iterdir()) and (strangers := foreign_files(target)):
+            raise OutputError(
+                f"{output}: holds {strangers[0]}, which is no part of a model; name another folder"
+            )
 
 
 def foreign_files(folder: Path) -> list[str]:

@@ -46,8 +46,14 @@ class ValidationScores:
         """From the first `MOST_RECORDS` indexed records of `valid`, none of which the model trained on."""
         citations = list(islice(Labelled(valid, vocabulary), MOST_RECORDS))
         batches = (top_entries(model.scores(Batch(batch)), RANKING_DEPTH) for batch in batched(citations, 64))
-        scores = at_least(vstack(list(batches), format="csr"), score_floor(threshold))
-        labels = label_matrix(citations, vocabulary)
+        scores = vstack(list(batches), format="csr")
+        return cls.of_matrices(scores, label_matrix(citations, vocabulary), threshold, vocabulary)
+
+    @classmethod
+    def of_matrices(
+        cls, scores: csr_array, labels: csr_array, threshold: float, vocabulary: Vocabulary
+    ) -> Self:
+        scores = at_least(scores, score_floor(threshold))
         used = np.union1d(scores.indices, labels.indices)
         return cls([vocabulary.uis[number] for number in used], scores[:, used], labels[:, used])
 

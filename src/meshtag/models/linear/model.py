@@ -8,18 +8,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, from_columns, padded, sigmoid, top_columns
-from meshtag.citation import Evidence, WeightedWords
+from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import Capability, Model, Prediction, Task
 from meshtag.models.common.candidates import Candidates, Features
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
+from meshtag.models.common.word_evidence import word_evidence
 from meshtag.models.linear.classifiers import NEVER, Classifiers
 from meshtag.models.linear.options import LinearOptions
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.text import Batch
-from meshtag.text.features import FeatureSpace, occurrences
+from meshtag.text.features import FeatureSpace
 
-_EXPLAINING_WORDS = 5
 _SHARPNESS = 3.0  # makes the logistic of a margin roughly a probability
 
 
@@ -70,17 +70,7 @@ class Linear(Model):
         own = slice(*vectors.indptr[row : row + 2])
         features = vectors.indices[own]
         terms = vectors.data[own] * self.classifiers.weights.column(label, features)
-        keys, places = occurrences(batch.tokens.of_row(row))
-        words: dict[tuple[str, int, int, str], float] = {}
-        for best in np.argsort(-terms, kind="stable")[:_EXPLAINING_WORDS]:
-            if terms[best] > 0:
-                key = self.space.keys[features[best]]
-                start = int(batch.tokens.bounds[2 * row] + places[keys == key].min())
-                quoted = batch.quote(start, start + 1 + int(key & 1))
-                # The words of an abbreviation's long form share one place in the text.
-                words[quoted] = words.get(quoted, 0) + float(terms[best])
-        heaviest = sorted(words.items(), key=lambda item: -item[1])
-        return Evidence(words=tuple(WeightedWords(*quoted, round(weight, 4)) for quoted, weight in heaviest))
+        return word_evidence(batch, row, self.space.keys[features], terms)
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         weights, biases = self.classifiers.weights, self.classifiers.biases

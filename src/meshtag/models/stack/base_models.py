@@ -93,6 +93,4 @@ class BaseModels:
     def load(cls, folder: Path, vocabulary: Vocabulary, options: StackOptions, version: int) -> Self:
         generators = {name: load_member(folder / name, vocabulary, options) for name in options.members}
         classifiers = RecordClassifiers.load(folder, vocabulary, version)
-        return cls(
-            generators, LabelPriors.load(folder), classifiers, vocabulary, proposes_related=version > 1
-        )
+        return cls(generators, LabelPriors.load(folder), classifiers, vocabulary)

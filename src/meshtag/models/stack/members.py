@@ -1,5 +1,6 @@
 """A stack's members on disk: each has a folder, named after its method."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,14 @@ def trained_members(options: StackOptions, vocabulary: Vocabulary) -> dict[str, 
             raise UsageError(f"{folder} has an older format, which a new stack cannot hold; train it again")
         members[method] = stored
     return members
+
+
+def copy_member(source: Path, folder: Path) -> None:
+    """Without permissions, which may forbid writing in an installed package."""
+    for file in filter(Path.is_file, source.rglob("*")):
+        target = folder / file.relative_to(source)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, target)
 
 
 def save_member(member: Model, folder: Path, settings: dict[str, Any] | None = None) -> None:

@@ -10,12 +10,13 @@ from meshtag.arrays import Array, from_columns, top_entries
 from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import DEFAULT_PROFILE, Annotations, Capability, Model, Prediction, Task
+from meshtag.models.stack.adaptation import Adapter
 from meshtag.models.stack.base_models import BaseModels, BaseOutputs
 from meshtag.models.stack.features import extract_features
 from meshtag.models.stack.heads.publication_types import choose_types
 from meshtag.models.stack.heads.qualifiers import QualifierInputs, choose_qualifiers
 from meshtag.models.stack.heads.stars import choose_stars
-from meshtag.models.stack.members import load_member
+from meshtag.models.stack.members import copy_member, load_member
 from meshtag.models.stack.mention_contexts import MentionContexts
 from meshtag.models.stack.meta_model import MetaModel
 from meshtag.models.stack.options import StackOptions
@@ -44,6 +45,7 @@ class Stack(Model):
     meta_models: dict[str, MetaModel]  # by profile
     profile: str = DEFAULT_PROFILE
     folder: Path | None = None
+    adapter: Adapter | None = None
 
     @classmethod
     def train(cls, task: Task, options: StackOptions) -> Self:
@@ -58,6 +60,8 @@ class Stack(Model):
         features = extract_features(batch, base, outputs, candidates, meta.reranker.features)
         reranked = meta.rerank(base, features, outputs.abstains)
         scores = from_columns(candidates.labels, reranked.all_probabilities, len(base.priors))
+        if self.adapter:
+            scores, reranked = self.adapter.corrected(batch, base, scores, reranked)
         types = meta.type_probabilities(outputs.type_margins, outputs.abstains)
         return StackPrediction(
             scores=top_entries(scores, depth),
@@ -88,7 +92,10 @@ class Stack(Model):
 
     def explain(self, batch: Batch, prediction: StackPrediction, row: int, label: int) -> Evidence:
         generators, predictions = self.base.generators, prediction.outputs.predictions.items()
-        return _joined([generators[name].explain(batch, own, row, label) for name, own in predictions])
+        parts = [generators[name].explain(batch, own, row, label) for name, own in predictions]
+        if self.adapter and not any(part.words for part in parts):
+            parts.append(self.adapter.explain(batch, self.base, row, label))
+        return _joined(parts)
 
     def explain_supplementary(
         self, batch: Batch, prediction: StackPrediction, row: int, concept: int
@@ -119,18 +126,29 @@ class Stack(Model):
         return replace(self, base=replace(self.base, generators=generators), profile=profile)
 
     def save(self, folder: Path) -> None:
-        self.base.save(folder)
+        if self.folder:  # not every member is loaded
+            replace(self.base, generators={}).save(folder)
+            for name in self.options.members + self.options.accurate:
+                copy_member(self.folder / name, folder / name)
+        else:
+            self.base.save(folder)
+        if self.adapter:
+            self.adapter.save(folder)
         for profile, meta in self.meta_models.items():
             meta.save(folder, profile)
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary, options: StackOptions) -> Self:
-        version = read_manifest(folder).format_version
+        manifest = read_manifest(folder)
+        version = manifest.format_version
         meta_models = {profile: MetaModel.load(folder, profile, version) for profile in options.profiles}
         for profile, meta in meta_models.items():
             if meta.members != set(options.profiles[profile]):
                 raise ValueError(f"the {profile} reranker was fitted on {', '.join(sorted(meta.members))}")
-        return cls(options, BaseModels.load(folder, vocabulary, options, version), meta_models, folder=folder)
+        related = any(name.startswith("related.") for name in meta_models[DEFAULT_PROFILE].reranker.features)
+        base = replace(BaseModels.load(folder, vocabulary, options, version), proposes_related=related)
+        adapter = Adapter.load(folder) if manifest.adapted_on else None
+        return cls(options, base, meta_models, folder=folder, adapter=adapter)
 
 
 def _joined(parts: list[Evidence]) -> Evidence:
