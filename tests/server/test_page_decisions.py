@@ -114,7 +114,7 @@ def test_decisions_on_own_headings_types_and_concepts_reach_the_export(tabs, api
 def test_an_export_names_the_columns_that_it_leaves_out_and_a_reviewed_csv_comes_back(tabs, api):
     page = open_record(tabs, api, api.upload(b"Title,Shelf\nAsthma,B2\n", "list.csv")[0])
     press(page, "a /")
-    page.keyboard.type("lecanemab\n")
+    page.keyboard.type("BAN2401\n")
     expect(item(page, "lecanemab, accepted")).to_be_focused()
     download(page, "ris")
     expect(page.get_by_role("alert")).to_contain_text("Shelf")

@@ -216,9 +216,9 @@ def test_concepts_and_warnings_are_given(api):
         ["lecanemab"],
     ]
     assert reply["warnings"] == ["not-english"]
-    (hit,) = api.get("/api/mesh", params={"q": "lecanemab", "supplementary": True}).json()
+    (hit,) = api.get("/api/mesh", params={"q": "BAN2401", "supplementary": True}).json()
     assert (hit["name"], hit["mapped_to"]) == ("lecanemab", ["Interferon-beta"])
-    assert api.get("/api/mesh", params={"q": "lecanemab"}).json() == []
+    assert api.get("/api/mesh", params={"q": "BAN2401"}).json() == []
 
 
 def test_records_are_found_by_title_or_id_and_sorted_by_title(api):

@@ -14,7 +14,7 @@ LOWER_EDGES = np.arange(1, 10) / 10
 
 
 @dataclass(frozen=True)
-class Calibration:
+class CalibrationBins:
     """For each bin of scores: its candidates, their mean score and the share that is right."""
 
     candidates: NDArray[np.int64]
@@ -28,7 +28,7 @@ class Calibration:
         return float(ratio(gaps @ self.candidates, self.candidates.sum()))
 
 
-def calibration(gold: csr_array, scores: csr_array) -> Calibration:
+def calibration(gold: csr_array, scores: csr_array) -> CalibrationBins:
     """Bin the candidates that score 0.1 or more."""
     # In single precision, so that a score of 0.7 falls in the same bin however it was stored.
     bins = np.digitize(scores.data.astype(np.float32), LOWER_EDGES.astype(np.float32))
@@ -36,4 +36,4 @@ def calibration(gold: csr_array, scores: csr_array) -> Calibration:
         np.bincount(bins, weights, minlength=len(LOWER_EDGES) + 1)[1:]
         for weights in (None, scores.data, correct(gold, scores))
     )
-    return Calibration(sizes, ratio(totals, sizes), ratio(right, sizes))
+    return CalibrationBins(sizes, ratio(totals, sizes), ratio(right, sizes))

@@ -48,7 +48,7 @@ class _Scored(msgspec.Struct, gc=False):
             raise ValueError("a heading needs a ui or a name")
 
 
-class _Line(msgspec.Struct):
+class _PredictionLine(msgspec.Struct):
     """It has a field for each label space."""
 
     headings: list[_Scored]
@@ -62,13 +62,13 @@ class _Line(msgspec.Struct):
         return [Heading(h.ui, h.name, h.score, h.major, h.qualifiers) for h in listed if h.score >= threshold]
 
 
-def _identity(record: Citation | _Line) -> str:
+def _identity(record: Citation | _PredictionLine) -> str:
     given = "" if record.id is None else str(record.id).strip()
     return f"id {given}" if given else f"title {' '.join((record.title or '').split())!r}"
 
 
-def _read(path: Path) -> Iterator[tuple[int, _Line]]:
-    decoder = msgspec.json.Decoder(_Line, strict=False)
+def _read(path: Path) -> Iterator[tuple[int, _PredictionLine]]:
+    decoder = msgspec.json.Decoder(_PredictionLine, strict=False)
     with opened(path, ReadOptions(), None, None) as source:
         if not source.start:
             raise source.error("is empty")
