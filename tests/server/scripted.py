@@ -74,7 +74,7 @@ class ScriptedIndexer:
 
     vocabulary = VOCABULARY
     threshold = 0.5
-    stored = SimpleNamespace(vocabulary=VOCABULARY, counts=np.ones(len(VOCABULARY)))
+    stored = SimpleNamespace(vocabulary=VOCABULARY, counts=np.ones(len(VOCABULARY)), model=None, batch=list)
 
     def __init__(self):
         self.batches = []

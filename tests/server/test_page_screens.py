@@ -177,3 +177,9 @@ def test_axe_finds_no_fault_in_any_view_or_dialog(tabs, api, scheme, width):
     page.get_by_text("If a file is not understood").click()
     expect(page.locator("#file-list")).to_be_visible()
     check()
+
+
+def test_a_document_says_which_part_of_it_is_shown(tabs, api):
+    paper = "---\ntitle: Asthma at work\n---\n\n# Abstract\n\nBakers were asked about flour.\n\n# Methods\n\nWe asked."
+    page = open_record(tabs, api, api.upload(paper.encode(), "paper.md")[0])
+    expect(page.locator("#source")).to_contain_text("Text: the abstract")

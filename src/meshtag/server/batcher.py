@@ -5,6 +5,8 @@ from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from meshtag.citation import Citation, Headings
 from meshtag.indexer import Indexer
 
@@ -37,12 +39,8 @@ class Batcher:
 
     def suggest(self, citation: Citation, options: IndexOptions) -> asyncio.Future[Headings]:
         loop = asyncio.get_running_loop()
-        text = Citation(
-            title=citation.title[:MOST_CHARACTERS],
-            abstract=citation.abstract[:MOST_CHARACTERS],
-            journal=citation.journal,
-            year=citation.year,
-        )
+        title, abstract = citation.title[:MOST_CHARACTERS], citation.abstract[:MOST_CHARACTERS]
+        text = replace(citation, title=title, abstract=abstract)
         waiting = _Waiting(text, options, loop.create_future())
         self._queue.append(waiting)
         loop.call_soon(self._start_batches)  # not at once: the caller may have more to add

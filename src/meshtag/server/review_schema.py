@@ -82,6 +82,7 @@ class RecordUnderReview(BaseModel):
     source_id: str | None = Field(description="The record's id in its file, such as a PMID")
     title: str
     abstract: str
+    text_used: str = Field(description="For a document, which part of it stands as the abstract")
     journal: str | None
     year: int | None
     existing: list[OwnHeading]

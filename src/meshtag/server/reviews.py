@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pydantic import ValidationError
 
 from meshtag.errors import UsageError
+from meshtag.formats import text_used
 from meshtag.formats.cleaning import prose
 from meshtag.server.certainty import candidates, certainty
 from meshtag.server.changes import ChangeResult, Outcome, ReviewChange, applied
@@ -73,6 +74,7 @@ async def show_record(record_id: Id, services: Services) -> RecordUnderReview:
         source_id=citation.id,
         title=citation.title,
         abstract=citation.abstract,
+        text_used=text_used(citation),
         journal=citation.journal,
         year=citation.year,
         existing=existing_headings(vocabulary, citation),

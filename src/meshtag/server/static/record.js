@@ -19,9 +19,9 @@ let repeatsUntil = 0;
 function show({ detail }) {
   if (detail.file !== draft?.file) say("");
   draft = detail;
-  const { title, source_id, journal, year } = draft.record;
+  const { title, source_id, journal, year, text_used } = draft.record;
   document.title = `${title || "Untitled"} · meshtag`;
-  $("source").textContent = [source_id, journal, year].filter(Boolean).join(" · ");
+  $("source").textContent = [source_id, journal, year, text_used && `Text: ${text_used}`].filter(Boolean).join(" · ");
   $("text").scrollTop = 0;
   panel.showItems(draft);
   showQueue(draft);
