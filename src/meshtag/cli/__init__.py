@@ -14,6 +14,7 @@ from meshtag.errors import MeshtagError, UsageError, unknown
 # Each is a module of this package with a `command`. They import what is heavy only when they run.
 COMMANDS = [
     "index",
+    "search",
     "evaluate",
     "adapt",
     "train",

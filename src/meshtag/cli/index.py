@@ -144,7 +144,7 @@ def command(
             citations,
             limit=limit,
             threshold=threshold,
-            explain=query or (explain and format_name in _EXPLAINING),
+            explain=explain and format_name in _EXPLAINING,
             mesh_filter=mesh_filter,
             check_tags=not no_check_tags,
             jobs=jobs if typed is None else 1,

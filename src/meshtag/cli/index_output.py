@@ -10,8 +10,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-import click
-
 from meshtag.citation import Citation, Headings
 from meshtag.cli.index_input import DASH
 from meshtag.errors import OutputError, UsageError
@@ -101,9 +99,9 @@ def with_progress(
 def write_query(
     results: Iterable[tuple[Citation, Headings]], vocabulary: "Vocabulary", stream: BinaryIO
 ) -> None:
-    from meshtag.indexer.query import build_query
+    from meshtag.cli.search_output import drafted
+    from meshtag.search.seeds import SeedSet, seeds_of
+    from meshtag.search.thesaurus import Thesaurus
 
-    query = build_query(results, vocabulary)
-    stream.write(f"{query}\n".encode())
-    for warning in query.warnings:
-        click.echo(f"warning: {warning}", err=True)
+    thesaurus = Thesaurus(vocabulary)
+    stream.write(drafted(SeedSet(seeds_of(results, thesaurus), thesaurus)))

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -67,6 +68,11 @@ class Eutils:
                 f"PubMed counted {hits.count:,} citations but listed {len(pmids):,}; try again"
             )
         return pmids
+
+    def count(self, query: str) -> int:
+        """How many citations match. None of them is listed."""
+        form = {"term": query, "retmax": "0", "retmode": "json"}
+        return self._call("esearch", form, partial(_hits, listed=0)).count
 
     def fetch(self, pmids: Iterable[str], not_found: Callable[[str], None]) -> Iterator[Citation]:
         """The citations, in the order asked for. PubMed leaves out unknown PMIDs: they go to `not_found`."""
@@ -130,7 +136,7 @@ def _reported(error: str) -> TransientError:
     return TransientError(f"PubMed says: {' '.join(error.split())}")
 
 
-def _hits(reply: bytes) -> _Hits:
+def _hits(reply: bytes, listed: int = MOST_HITS) -> _Hits:
     try:
         # Its error messages hold raw line ends, which JSON does not allow.
         hits = msgspec.json.decode(reply.replace(b"\n", b" "), type=_Reply, strict=False).esearchresult
@@ -138,7 +144,7 @@ def _hits(reply: bytes) -> _Hits:
         raise TransientError(f"the reply is not a search result ({error})") from error
     if hits.error:
         raise _reported(hits.error)
-    if hits.count < 0 or len(hits.idlist) < min(hits.count, MOST_HITS):
+    if hits.count < 0 or len(hits.idlist) < min(hits.count, listed):
         raise TransientError("the reply is incomplete")
     return hits
 

@@ -16,7 +16,7 @@ from fastapi_offline import FastAPIOffline
 from meshtag import __version__
 from meshtag.indexer import Indexer
 from meshtag.indexer.lookup import heading_search
-from meshtag.server import annif, exports, guards, lookup, problems, reviews, uploads
+from meshtag.server import annif, exports, guards, lookup, problems, reviews, search_page, uploads
 from meshtag.server.batcher import Batcher
 from meshtag.server.certainty import Scorer
 from meshtag.server.services import Shared
@@ -58,7 +58,7 @@ def create_app(
     app.state.services = Shared(
         indexer, trained, batcher, heading_search(indexer.stored, indexer.vocabulary), store, scorer
     )
-    for module in (annif, lookup, uploads, reviews, exports):
+    for module in (annif, lookup, uploads, reviews, exports, search_page):
         app.include_router(module.router)
 
     @app.get("/", include_in_schema=False)

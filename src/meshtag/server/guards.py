@@ -21,6 +21,7 @@ from meshtag.server.problems import problem
 logger = logging.getLogger(__name__)
 
 REVIEWS = "/api/reviews"
+SEARCH = "/api/search"
 
 MEGABYTE = 1_000_000
 BODY_LIMIT = 2 * MEGABYTE
@@ -60,9 +61,8 @@ class BodyLimit:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         path = scope["path"]
-        limit = (
-            FILE_LIMIT if path == self._upload_path else ANNIF_BODY_LIMIT if _is_annif(path) else BODY_LIMIT
-        )
+        has_many = _is_annif(path) or path.startswith(f"{SEARCH}/")
+        limit = FILE_LIMIT if path == self._upload_path else ANNIF_BODY_LIMIT if has_many else BODY_LIMIT
         detail = f"the body is larger than the limit of {limit / MEGABYTE:g} MB"
         if int(Headers(scope=scope).get("content-length", 0)) > limit:
             return await problem(413, detail)(scope, receive, send)

@@ -1,0 +1,1 @@
+"""Drafting and checking a systematic review's search from seed papers."""

@@ -1,0 +1,151 @@
+"""A searcher's strategy as it is saved or pasted: its lines, their numbers and its syntax."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from meshtag.errors import InputError
+from meshtag.formats.cleaning import one_line
+from meshtag.search.strategy import Node, Reference, Unsupported, leaves
+from meshtag.search.syntax import PARSERS
+from meshtag.search.syntax.parsing import UnreadableError
+
+LONGEST_STRATEGY = 200_000  # characters
+MOST_LINES = 2_000
+
+_TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "„": '"', "’": "'", "‘": "'", "–": "-", "\ufeff": None})
+_LABEL = re.compile(r"(?i)#?([0-9]{1,4})(?:[.:)]\s*|\s+(?!(?:and|or|not)[\s(]))(?:search:\s*)?(?=\S)")
+_HITS = re.compile(r"\s\([0-9][0-9,]*\)$|(?:\t|  )[0-9][0-9,]*$")
+_SORTING = re.compile(r" Sort by: [\w ]{1,30}$")
+_TITLE = re.compile(r"(?i)[-=_*#~ ]*$|.*:$|(database|date( run)?|search (strategy|name)|ovid medline)\b")
+_SIGNS = {
+    "pubmed": re.compile(
+        r"(?i)\[(mh|mesh|majr|tiab|ti|title|ab|tw|text|pt|publication|nm|supplementary|sh|all)\b|#[0-9]"
+    ),
+    "ovid": re.compile(
+        r"(?im)(\.[a-z]{2}(,\s?[a-z]{2}){0,20}\.?|[\w\"]/([a-z]{2}(, ?[a-z]{2}){0,20})?)(?=[\s)]|$)"
+        r"|\badj[0-9]*\b|^(or|and)/|^limit [0-9]"
+    ),
+}
+_REFERENCE = re.compile(r'"[^"]*"|#([0-9]{1,6})\b')
+_OTHER_SYNTAX = re.compile(r'\[mh |:ti,ab|MeSH descriptor:|\(M[HM] "|\b(TI|AB) ["(]|/exp\b|:ab,ti')
+
+
+class StrategyLine(Struct, frozen=True):
+    number: int
+    text: str
+    node: Node
+
+
+class Strategy(Struct, frozen=True):
+    """The lines are in the order of their numbers, and the last is the result."""
+
+    syntax: str
+    lines: tuple[StrategyLine, ...]
+    skipped: tuple[str, ...] = ()  # titles and other text that is no part of any line
+
+
+def read_strategy(text: str, name: str, syntax: str | None = None) -> Strategy:
+    """Raises only if the lines cannot be told apart. A line that cannot be parsed becomes `Unsupported`."""
+    if len(text) > LONGEST_STRATEGY:
+        raise InputError(name, f"a strategy may have at most {LONGEST_STRATEGY:,} characters")
+    texts, skipped = _numbered_texts(text.translate(_TYPOGRAPHY), name)
+    if not texts:
+        raise InputError(name, "holds no search")
+    if len(texts) > MOST_LINES:
+        raise InputError(name, f"a strategy may have at most {MOST_LINES:,} lines")
+    syntax = syntax or _syntax_of("\n".join(texts.values()), name)
+    lines = (StrategyLine(n, texts[n], _parsed(n, texts, syntax)) for n in sorted(texts))
+    return Strategy(syntax, tuple(lines), tuple(skipped))
+
+
+def _syntax_of(text: str, name: str) -> str:
+    if other := _OTHER_SYNTAX.search(re.sub(r'"[^"\n]*"', '"x"', text)):
+        raise InputError(
+            name, f"{other[0].strip()!r} is not PubMed's or Ovid's syntax, which alone are checked"
+        )
+    return max(_SIGNS, key=lambda syntax: len(_SIGNS[syntax].findall(text)))
+
+
+def _is_prose(line: str) -> bool:
+    return not any(signs.search(line) for signs in _SIGNS.values()) and not re.search(r"\b(AND|OR)\b", line)
+
+
+def _parsed(number: int, texts: dict[int, str], syntax: str) -> Node:
+    try:
+        node = PARSERS[syntax](texts[number])
+        for leaf in leaves(node):
+            if isinstance(leaf, Reference) and not (leaf.line < number and leaf.line in texts):
+                raise UnreadableError(f"there is no line {leaf.line} before it")
+    except UnreadableError as error:
+        return Unsupported(str(error), source=texts[number])
+    return node
+
+
+def _rows(text: str, name: str) -> Iterator[tuple[int, str]]:
+    """The lines of a file, or the searches in PubMed's download of a history."""
+    if not re.match(r'\s*"?Search number"?[,;\t]', text):
+        yield from enumerate((line.strip() for line in text.splitlines()), 1)
+        return
+    header = text.lstrip()
+    reader = csv.DictReader(io.StringIO(header), delimiter=header.replace('"', "")[len("Search number")])
+    try:
+        for row in reader:
+            if row["Search number"]:
+                yield reader.line_num, f"#{row['Search number']}. {row.get('Query') or ''}"
+    except csv.Error as error:
+        raise InputError(name, str(error), reader.line_num) from error
+
+
+def _continues(before: str, line: str) -> bool:
+    is_open = before.count("(") > before.count(")") or re.search(r"(?i)\b(and|or|not)$", before[-5:])
+    return bool(is_open or re.match(r"(?i)(and|or|not)\b(?! ?/)|[)\[]", line))
+
+
+def _numbered_texts(text: str, name: str) -> tuple[dict[int, str], list[str]]:
+    rows = [(place, line) for place, line in _rows(text, name) if line]
+    if len(rows) > 5 * MOST_LINES:
+        raise InputError(name, f"a strategy may have at most {MOST_LINES:,} lines")
+    labels = [_LABEL.match(line) for _, line in rows]
+    is_numbered = any(label and label[1] == "1" for label in labels) or (len(rows) > 1 and all(labels))
+    texts: dict[int, str] = {}
+    skipped, last = [], 0
+    for (place, line), label in zip(rows, labels, strict=True):
+        if is_numbered and label:
+            if (last := int(label[1])) in texts:
+                raise InputError(name, f"two lines have the number {last}", place)
+            texts[last] = line[label.end() :]
+        elif texts and _continues(texts[last], line):
+            texts[last] += " " + line
+        elif _is_prose(line) and (is_numbered or _TITLE.match(line)):
+            skipped.append(one_line(line))
+        elif is_numbered:
+            raise InputError(name, f"{one_line(line)[:40]!r} has no number, though other lines have", place)
+        else:
+            texts[last := last + 1] = line
+    return {number: one_line(_without_hits(line)) for number, line in texts.items()}, skipped
+
+
+def _without_hits(line: str) -> str:
+    """Ovid prints the number of results after each line, and PubMed their order."""
+    line = _SORTING.sub("", line)
+    found = _HITS.search(line, max(len(line) - 20, 0))
+    return line if not found or _continues(line[: found.start()].rstrip(), "") else line[: found.start()]
+
+
+def without_references(strategy: Strategy, name: str) -> list[str]:
+    """Each line of a PubMed strategy as a query of its own."""
+    queries: dict[int, str] = {}
+
+    def expanded(found: re.Match[str]) -> str:
+        return f"({queries[int(found[1])]})" if found[1] and int(found[1]) in queries else found[0]
+
+    for line in strategy.lines:
+        lengths = (len(queries.get(int(number), "")) for number in _REFERENCE.findall(line.text) if number)
+        if sum(lengths) > LONGEST_STRATEGY:
+            raise InputError(name, f"#{line.number} is too long to send once its references are written out")
+        queries[line.number] = _REFERENCE.sub(expanded, line.text)
+    return list(queries.values())

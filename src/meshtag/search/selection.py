@@ -1,0 +1,132 @@
+"""Which concepts to require, how far to widen them, and which seeds do not fit."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from meshtag.arrays import Array
+from meshtag.search.blocks import Block, risks
+
+_RISK_WEIGHT = 12.0  # a tenth more of the relevant papers is worth e^1.2 times the hits
+_SMALL = 0.003  # the share of the literature below which fewer hits hardly count
+_CIRCUMSTANCE = 1.0  # what it costs a concept to be a study design, place or species
+_NO_HEADING = 0.3
+_FINALISTS, _MOST_WIDENINGS = 5, 6
+_LEAST_GAIN, _PER_WIDENING = 0.3, 0.3
+_COMMON, _BROAD = 0.05, 0.09  # shares of the literature
+_MOST_REQUIRED = 3
+# The risk that a further concept may bring, by the share of the literature that the search finds without it.
+# The least admits only a concept that nearly all the seeds have in their titles.
+_ALLOWED_RISK = ((0.02, 0.1), (0.002, 0.045), (0.0, 0.027))
+_NARROWING = 0.3  # about what each further concept leaves
+
+
+class Selector:
+    """Chooses among the `candidates` by the `fitting` seeds. The `alternatives` serve only to widen one."""
+
+    def __init__(self, candidates: list[Block], alternatives: list[Block], fitting: Array) -> None:
+        self.alternatives, self.fitting = alternatives, fitting
+        self.candidates = sorted(candidates, key=self.cost)
+
+    def leading_topics(self) -> list[Block]:
+        """The best few concepts that are not common in the literature."""
+        topics = [block for block in self.candidates if not block.is_circumstance and block.share < _COMMON]
+        return distinct(topics, _MOST_REQUIRED)
+
+    def risk(self, block: Block) -> float:
+        return float(block.risks[self.fitting].mean())
+
+    def cost(self, block: Block) -> float:
+        """Lower for a block that misses less and finds less else."""
+        penalty = _CIRCUMSTANCE * block.is_circumstance + _NO_HEADING * (not block.headings)
+        return _RISK_WEIGHT * self.risk(block) + log(block.share + _SMALL) + penalty
+
+    def main_concept(self) -> Block | None:
+        """The cheapest once it is widened, though a concept that needs no help is preferred."""
+        finalists = [self._widened(block) for block in distinct(self.candidates, _FINALISTS)]
+        best = min(finalists, key=lambda pair: self.cost(pair[0]) + _PER_WIDENING * pair[1], default=None)
+        return best[0] if best else None
+
+    def _merged(self, block: Block) -> Block:
+        """With the other names of the same concept, and in its drugs' class if the seeds speak of that."""
+        for other in self.candidates:
+            if other is block or not same_concept(block, other):
+                continue
+            if _is_class_of(other, block):
+                block = other | block
+            elif (
+                other.share <= block.share + _SMALL / 3 and other.inside(block) > 0.25 and not other.is_class
+            ):
+                block = block | other if self._gain(block, other) > -0.15 else block
+        return block
+
+    def _widened(self, block: Block) -> tuple[Block, int]:
+        """With such neighbours in MeSH as save several seeds, and how many of those it took."""
+        block = self._merged(block)
+        related = [
+            other
+            for other in [*self.candidates, *self.alternatives]
+            if (block.categories & other.categories or same_concept(block, other))
+            and not other.is_circumstance
+        ]
+        for count in range(_MOST_WIDENINGS):
+            gains = [self._gain(block, other) for other in related]
+            if max(gains, default=0) <= _LEAST_GAIN:
+                return block, count
+            other = related.pop(int(np.argmax(gains)))
+            name = block.name if same_concept(block, other) else f"{block.name} or {other.name}"
+            block = replace(block | other, name=name)
+        return block, _MOST_WIDENINGS
+
+    def _gain(self, block: Block, other: Block) -> float:
+        """By how much `other` would lower the cost. What helps just one seed is mostly chance."""
+        mentions = block.seeds.mentions(np.union1d(block.covered, other.covered))
+        saved = (block.risks - risks(mentions, block.by_heading | other.by_heading))[self.fitting]
+        growth = log((block.share_with(other) + _SMALL) / (block.share + _SMALL))
+        return float(_RISK_WEIGHT * (saved.sum() - 0.6 * saved.max()) / len(saved) - growth)
+
+    def further_concepts(self, required: Sequence[Block]) -> list[Block]:
+        """Those that all the seeds have so plainly that requiring them should lose next to nothing."""
+        chosen = list(required)
+        for block in self.candidates:
+            share = min(other.share for other in chosen) * _NARROWING ** (len(chosen) - 1)
+            allowed = next(risk for least, risk in _ALLOWED_RISK if share >= least)
+            if (
+                len(chosen) < _MOST_REQUIRED
+                and self.risk(block) <= allowed
+                and block.by_text[self.fitting].all()
+                and not block.is_circumstance
+                and block.share <= _BROAD
+                and not any(same_concept(block, other) for other in chosen)
+            ):
+                chosen.append(self._widened(block)[0])
+        return chosen[len(required) :]
+
+
+def _is_class_of(drug_class: Block, block: Block) -> bool:
+    """Whether a block stands for several drugs of a class that a good part of the seeds is indexed under."""
+    seeds = block.seeds
+    below = {narrower for ui in block.headings for narrower in seeds.thesaurus.exploded(ui)}
+    if not drug_class.is_class or block.is_class:
+        return False
+    drugs = below.intersection(seeds.thesaurus.members(drug_class.headings[0]), seeds.having)
+    is_named = seeds.with_headings(drug_class.headings[:1]).mean() >= 0.4
+    return len(drugs) > 1 and is_named and drug_class.share < 4 * (block.share + _SMALL)
+
+
+def same_concept(one: Block, other: Block) -> bool:
+    exploded = one.seeds.thesaurus.exploded
+    pairs = ((a, b) for a, b in ((one, other), (other, one)) if a.headings)
+    nested = any(a.headings[0] in exploded(ui) for a, b in pairs for ui in b.headings)
+    return nested or max(one.inside(other), other.inside(one)) > 0.4
+
+
+def distinct(blocks: Iterable[Block], most: int, beside: Sequence[Block] = ()) -> list[Block]:
+    """The first block of each concept."""
+    chosen: list[Block] = []
+    for block in blocks:
+        if len(chosen) < most and not any(same_concept(block, other) for other in [*beside, *chosen]):
+            chosen.append(block)
+    return chosen
