@@ -35,7 +35,7 @@ def test_show_a_supplementary_concept(run, mesh, text):
     assert "Mapped to\n  D001241     Aspirin\n" in shown
 
 
-def test_show_does_not_choose_between_concepts_that_share_a_term(run, mesh):
+def test_show_does_not_take_an_acronym_for_a_concept(run, mesh):
     result = run("mesh", "show", "BVN", "--mesh", mesh.parent)
     assert result.exit_code == 1
     assert "bevonium; Wheezing syndrome, familial" in result.stderr

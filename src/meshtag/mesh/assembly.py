@@ -144,9 +144,10 @@ def _folder(folder: Path) -> Release:
                 extra, scope_note=own.scope_note or extra.scope_note, actions=own.actions or extra.actions
             )
     for path in _named(folder, "concepts")[-1:]:
-        concepts = _file(path)
-        release.concepts = concepts.concepts
-        release.extras |= concepts.extras
+        if (year_in(path.name) or described) >= described:
+            concepts = _file(path)
+            release.concepts = concepts.concepts
+            release.extras |= concepts.extras
     _add_training_tables(release, folder)
     for path in _named(folder, "changes"):
         _update(release, path)

@@ -22,6 +22,7 @@ from meshtag.mesh.names import code_in, fold
 FORMAT_VERSION = 1
 CONCEPT_UI = re.compile(r"C[0-9]{6}([0-9]{3})?")
 CLASSES = {1: "chemical", 2: "protocol", 3: "disease", 4: "organism", 5: "population", 6: "anatomy"}
+TELLING = 6  # letters in a synonym that is unlikely to mean something else as well
 
 _BLOCK = 256  # concepts whose terms are compressed together
 _NINE_DIGITS = 10**9  # added to the number of a long UI, so that C000000123 differs from C000123

@@ -6,7 +6,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from meshtag.mesh.concepts import CLASSES
+from meshtag.mesh.concepts import CLASSES, TELLING
 from meshtag.mesh.names import fold
 from meshtag.mesh.tree import CATEGORIES
 from meshtag.mesh.vocabulary import CHECK_TAGS, PUBLICATION_TYPE, URI_PREFIX, Vocabulary
@@ -132,7 +132,7 @@ def look_up(vocabulary: Vocabulary, text: str) -> Entry | ConceptEntry | None:
         if number is not None:
             return Entry.of(vocabulary, number)
     concepts, term = vocabulary.supplementary, f"\t{fold(text)}\t"
-    if (number := concepts.resolve(text)) is None:
+    if (number := concepts.resolve(text)) is None and len(text) >= TELLING:
         having = [n for n, terms in enumerate(concepts.texts()) if term in f"{terms.casefold()}\t"]
-        number = having[0] if len(having) == 1 else None  # an acronym may stand for several
+        number = having[0] if len(having) == 1 else None
     return None if number is None else ConceptEntry.of(vocabulary, number)

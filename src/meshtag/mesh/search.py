@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from meshtag.arrays import Array
 from meshtag.mesh.concept_search import ConceptSearch
+from meshtag.mesh.concepts import TELLING
 from meshtag.mesh.matching import Matches, TermMatcher, query_words
 from meshtag.mesh.vocabulary import Vocabulary
 
@@ -39,7 +40,6 @@ WEIGHTS = {
 }
 _NEIGHBOURS, _LEAST_SIMILARITY = 12, 0.4
 _COMMONEST = 30
-_TELLING = 6  # letters in a concept's synonym that is unlikely to be another word as well
 
 
 class Hit(Struct, frozen=True):
@@ -173,5 +173,5 @@ def _head(name: str) -> tuple[str, ...]:
 
 
 def _is_term(words: list[bytes], hit: Hit) -> bool:
-    telling = hit.term == hit.name or sum(map(len, words)) >= _TELLING
+    telling = hit.term == hit.name or sum(map(len, words)) >= TELLING
     return telling and set(query_words(hit.term)) == set(words)
