@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from tests.server.harness import in_thread
@@ -21,18 +19,6 @@ def api(_running):
     _running.indexer.open.set()
     for file in _running.files():
         _running.delete(f"/api/reviews/files/{file['id']}").raise_for_status()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        pytest.skip("needs Chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *offline])
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """The categories that headings are rolled up to: descriptors, and MeSH's lettered branches above them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csc_array, eye_array, hstack
@@ -14,6 +16,7 @@ from meshtag.mesh.tree import CATEGORIES
 from meshtag.mesh.vocabulary import fold
 
 LETTERS = list(CATEGORIES)
+_SHOWN = list(dict.fromkeys("CFDE" + "".join(LETTERS)))  # what a portfolio is about comes first
 
 
 class Categories:
@@ -58,19 +61,58 @@ class Categories:
                 return number if len(text.strip()) == 1 else namesake
         return descriptor_number(self.vocabulary, text)
 
-    def at_depth(self, depth: int, within: Iterable[str] = ()) -> Array:
-        """Those with a place at this depth, which lies in one of the categories `within` if any is given."""
-        tops = tuple(p for number in self.named(within) for p in self.positions[number] or ["none"]) or ("",)
-        found = [
-            number
-            for number, own in enumerate(self.positions)
-            if any(depth_of(position) == depth and position.startswith(tops) for position in own)
-        ]
-        if not found:
-            raise UsageError(f"MeSH has no heading at depth {depth}{' in that branch' * any(tops)}")
-        return np.array(found, np.intp)
-
 
 def depth_of(position: str) -> int:
     """0 for C, 1 for C04, 2 for C04.588."""
     return position.count(".") + (len(position) > 1)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The categories to count, and how."""
+
+    categories: Categories
+    letters: dict[int, str]  # the number of each, and the branch in which it was chosen
+    is_named: bool = False  # by the user, who then gets each in every group, even with a count of 0
+    fractional: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        categories: Categories,
+        under: Sequence[str] = (),
+        depth: int | None = None,
+        within: Sequence[str] = (),
+        *,
+        fractional: bool = False,
+    ) -> Self:
+        """Those named in `under`, or else those with a place at `depth` that lies below one of `within`.
+
+        The default depth is the first below `within`.
+        """
+        if under:
+            return cls(categories, dict.fromkeys(categories.named(under).tolist(), ""), True, fractional)
+        named = [categories.positions[number] for number in categories.named(within)]
+        tops = tuple(position for own in named for position in own) if within else ("",)
+        if depth is None:
+            depth = 1 + max((min(map(depth_of, own), default=0) for own in named), default=0)
+        letters: dict[int, str] = {}
+        for number, own in enumerate(categories.positions):
+            if found := [p[0] for p in own if p.startswith(tops) and depth_of(p) == depth]:
+                letters[number] = min(found, key=_rank) if depth else ""
+        if not letters:
+            raise UsageError(f"MeSH has no heading at depth {depth}{' in that branch' * bool(within)}")
+        return cls(categories, letters, False, fractional)
+
+    @property
+    def numbers(self) -> Array:
+        return np.array(list(self.letters), np.intp)
+
+    def branch_of(self, category: int) -> tuple[int, str]:
+        """The rank and the name of the branch that it is shown in. Named categories are shown in none."""
+        letter = self.letters[category]
+        return _rank(letter), CATEGORIES.get(letter, "")
+
+
+def _rank(letter: str) -> int:
+    return _SHOWN.index(letter) if letter in _SHOWN else len(_SHOWN)

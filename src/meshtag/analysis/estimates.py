@@ -1,7 +1,7 @@
 """Adding records up by group and category, with 90% intervals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from statistics import NormalDist
 
 import numpy as np
@@ -41,6 +41,9 @@ class Counts:
     low: Array
     high: Array
     records: Array  # the expected number, each counted whole and without its weight
+
+    def __getitem__(self, cells: Array) -> "Counts":
+        return Counts(*(getattr(self, field.name)[cells] for field in fields(self)))
 
 
 class Estimator:

@@ -15,6 +15,7 @@ from meshtag.errors import MeshtagError, UsageError, unknown
 COMMANDS = [
     "index",
     "search",
+    "summarize",
     "evaluate",
     "adapt",
     "train",

@@ -73,13 +73,17 @@ def typed_citation(text: str | None, title: str | None, abstract: str | None) ->
     return from_text(text) if text else Citation(title=title, abstract=abstract)
 
 
-def file_citations(files: Sequence[Path], reading: Mapping[str, Any], tally: Tally) -> Iterator[Citation]:
-    """The records of all the files. A missing file is reported before any is read."""
+def check_files(files: Sequence[Path]) -> None:
     if files.count(DASH) > 1:
         raise UsageError("standard input (-) can be read only once")
     for path in files:
         if path != DASH and not path.exists():
             raise InputError(path, "no such file or folder")
+
+
+def file_citations(files: Sequence[Path], reading: Mapping[str, Any], tally: Tally) -> Iterator[Citation]:
+    """The records of all the files. A missing file is reported before any is read."""
+    check_files(files)
     reading = {**reading, "on_error": tally.skip, "on_warning": warn, "indexing": True}
 
     def records(path: Path) -> Iterator[Citation]:

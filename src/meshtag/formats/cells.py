@@ -1,6 +1,5 @@
 """What a record holds besides its citation: any column by its name, and the results of an earlier run."""
 
-import json
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -18,12 +17,12 @@ from meshtag.formats.tables.long import RECORD_COLUMN
 _ROLES = ("year", "journal", "language")  # names that serve in every format
 
 
-class Suggestion(msgspec.Struct, gc=False):
+class _Suggestion(msgspec.Struct, gc=False):
     ui: str
     score: float
 
 
-_suggestions = msgspec.json.Decoder(list[Suggestion]).decode
+_suggestions = msgspec.json.Decoder(list[_Suggestion]).decode
 
 
 @lru_cache(maxsize=256)
@@ -53,11 +52,18 @@ class Cells:
     def _at(self, place: int) -> Cell:
         if self._original.columns:
             return self._original.cells[place]
-        return cell_of(json.loads(bytes(self._values[self.names[place]])))
+        raw = self._values[self.names[place]]
+        try:
+            value = msgspec.json.decode(raw)
+        except ValueError:  # a huge number, or half a surrogate pair
+            return bytes(raw).decode()
+        return value if isinstance(value, str) else cell_of(value)
 
     def get(self, name: str) -> Cell | msgspec.UnsetType:
         """The value in this column, or UNSET if there is no such column."""
         if places := _places(name, self.names):
+            if len(places) == 1:
+                return self._at(places[0])
             return next((cell for cell in map(self._at, places) if cell not in (None, "")), None)
         role = fold(name)
         value = getattr(self._citation, role, None) or first(self._original.fields, role)
@@ -78,21 +84,22 @@ class Cells:
             return REVIEWED_KEY in self._values or REVIEWED_KEY in self.names
         return REVIEWED in original.text or any("[meshtag]" in str(cell) for cell in original.cells)
 
-    def suggestions(self) -> list[Suggestion] | None:
-        """The descriptors that an earlier run gave, or None. A `ValueError` says what is wrong with them."""
+    def suggestions(self) -> tuple[list[str], list[float]] | None:
+        """The UIs and scores that an earlier run gave, or None. A `ValueError` says what is wrong."""
         if is_result(self._values):
             found = _suggestions(self._values["headings"])
+            uis, scores = [one.ui for one in found], [one.score for one in found]
         else:
             plural = "" if RECORD_COLUMN in self.names else "s"
-            uis, scores = (self._ours(f"meshtag_{name}{plural}") for name in ("ui", "score"))
-            if not uis:
-                return [] if self._ours("meshtag_mesh_year") or self.record_number else None
+            listed = self._ours(f"meshtag_ui{plural}")
+            if not listed:
+                return ([], []) if self._ours("meshtag_mesh_year") or self.record_number else None
             if f"meshtag_score{plural}" not in self.names:
                 return None
-            if uis.count(";") != scores.count(";") or not scores:
+            uis = listed.replace(" ", "").split(";")
+            scores = list(map(float, self._ours(f"meshtag_score{plural}").replace(",", ".").split(";")))
+            if len(uis) != len(scores):
                 raise ValueError(f"meshtag_ui{plural} and meshtag_score{plural} differ in length")
-            numbers = map(float, scores.replace(",", ".").split(";"))
-            found = list(map(Suggestion, map(str.strip, uis.split(";")), numbers))
-        if not all(0 <= suggestion.score <= 1 for suggestion in found):
+        if scores and not (min(scores) >= 0 and max(scores) <= 1 and sum(scores) >= 0):  # NaN fails the last
             raise ValueError("a score is not between 0 and 1")
-        return found
+        return uis, scores

@@ -3,7 +3,6 @@
 import msgspec
 
 from meshtag.citation import AssignedHeading, Citation
-from meshtag.formats.cleaning import prose
 from meshtag.formats.json.results import REVIEWED_KEY, json_values
 from meshtag.formats.record import Original
 from meshtag.formats.tables.columns import layout_of
@@ -44,7 +43,7 @@ def counted_citation(line: str, counting: str) -> Citation | None:
             return None
     return Citation(
         id=None if record.id is None else str(record.id),
-        title=prose(record.title or ""),
-        headings=tuple(AssignedHeading(heading.ui, heading.name) for heading in own),
+        title=record.title or "",
+        headings=tuple([AssignedHeading(heading.ui, heading.name) for heading in own]),
         original=Original("jsonl", line, place=values),
     )

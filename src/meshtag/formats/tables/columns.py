@@ -189,8 +189,11 @@ def row_fields(cells: Sequence[Cell], layout: Layout, columns: Sequence[str] = (
 
 
 def _first(cells: Sequence[Cell], layout: Layout, *roles: str) -> str:
-    texts = (cell_text(cells[place]) for role in roles for place in layout.get(role, ()))
-    return next((text for text in texts if not is_absent(text)), "")
+    for role in roles:
+        for place in layout.get(role, ()):
+            if not is_absent(text := cell_text(cells[place])):
+                return text
+    return ""
 
 
 def row_citation(
@@ -201,7 +204,7 @@ def row_citation(
     if "counted" in layout and cells[layout["counted"][0]]:  # our earlier headings are all that is wanted
         identifier = _first(cells, layout, "id", "pmid", "doi", "accession")
         title = _first(cells, layout, *TEXT_ROLES)[:300]
-        return Citation(id=identifier or None, title=prose(title), original=original)
+        return Citation(id=identifier or None, title=title, original=original)
     found = row_fields(cells, layout, columns)
     found["id"] = [re.sub(r"^(\d+)\.0$", r"\1", value) for value in found.get("id", ())]
     if (text := found.pop("text", None)) and not found.get("abstract"):
