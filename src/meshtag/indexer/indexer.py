@@ -18,6 +18,7 @@ from meshtag.indexer.frames import Columns, frame_citations, with_headings
 from meshtag.indexer.inputs import Record, as_citations
 from meshtag.indexer.mesh_filter import MeshFilter
 from meshtag.indexer.passages import PASSAGE_THRESHOLD, Indexed, by_passages, is_long
+from meshtag.indexer.screening import Screening
 from meshtag.indexer.years import apply_year
 from meshtag.mesh import BUNDLED_MODEL, load_vocabulary
 from meshtag.models.base import DEFAULT_PROFILE, RANKING_DEPTH, Prediction
@@ -142,7 +143,7 @@ class Indexer:
 
     def score_batch(self, citations: list[Citation], threshold: float) -> csr_array:
         """The scores that reach `threshold`, citations by the descriptors of `vocabulary`."""
-        scores = self._model.predict(self.stored.batch(citations), RANKING_DEPTH).scores
+        *_, scores = self._predict(citations, RANKING_DEPTH)
         chosen = self._choose(scores, _Request(RANKING_DEPTH, threshold, False, False))
         if self._numbered is self.vocabulary:
             return chosen
@@ -163,10 +164,21 @@ class Indexer:
         headings[:] = kept[: request.limit]
         return headings
 
+    def _predict(self, citations: list[Citation], k: int) -> tuple[Screening, Batch, Prediction, csr_array]:
+        """The warnings, the batch that the model saw, its prediction, and the scores that may be used."""
+        batch = self.stored.batch(citations)
+        screening = Screening.of(citations, batch)
+        if self.stored.manifest.format_version == 1:  # such a model keeps the headings that it always gave
+            prediction = self._model.predict(batch, k)
+            return screening, batch, prediction, prediction.scores
+        prediction = self._model.predict(screening.english, k)
+        scores = screening.allowed(prediction.scores, self._numbered.is_check_tag)
+        return screening, screening.english, prediction, scores
+
     def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
-        model, batch = self._model, self.stored.batch(citations)
-        prediction = model.predict(batch, max(RANKING_DEPTH, request.limit or 0))
-        chosen = self._choose(prediction.scores, request)
+        model, depth = self._model, max(RANKING_DEPTH, request.limit or 0)
+        screening, batch, prediction, scores = self._predict(citations, depth)
+        chosen, warnings = self._choose(scores, request), screening.warnings()
         rows, numbers = row_of_entries(chosen), chosen.indices.tolist()
         annotations = model.annotate(prediction, rows, chosen.indices, self._own_threshold)
         explain = partial(model.explain, batch, prediction)
@@ -192,6 +204,7 @@ class Indexer:
                     publication_types=types[row],
                     mesh_year=year,
                     supplementary=concepts[row],
+                    warnings=warnings[row],
                 ),
             )
             for row, (start, end) in enumerate(pairwise(chosen.indptr.tolist()))
