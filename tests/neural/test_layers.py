@@ -61,3 +61,10 @@ def test_unrolled_gru_equals_torchs_on_packed_sequences(layers):
     vectors = torch.randn(*text.words.shape, 4, dtype=torch.float64, requires_grad=True)
     ours, theirs = (form(vectors, text.lengths)[text.mask] for form in (gru.unrolled, gru.packed))
     assert_same_with_gradients(ours, theirs, [vectors, *gru.parameters()])
+
+
+def test_torchs_gru_keeps_full_precision_under_autocast():
+    gru, vectors, lengths = BiGru(4, 1, dropout=0), torch.randn(2, 5, 4).bfloat16(), torch.tensor([5, 3])
+    with torch.autocast("cpu", torch.bfloat16):
+        states = gru.packed(vectors, lengths)
+    assert torch.equal(states, gru.packed(vectors.float(), lengths))

@@ -80,8 +80,14 @@ class BiGru(nn.Module):
         return self.packed(vectors, lengths) if vectors.is_cuda else self.unrolled(vectors, lengths)
 
     def packed(self, vectors: Tensor, lengths: Tensor) -> Tensor:
-        """By torch's own GRU, which is cuDNN's on a GPU."""
-        states, _ = self.gru(pack_padded_sequence(vectors, lengths.cpu(), True, enforce_sorted=False))
+        """By torch's own GRU, which is cuDNN's on a GPU.
+
+        It keeps to full precision: autocast would give cuDNN float16 even where the rest has bfloat16, and so
+        no loss scaling.
+        """
+        words = pack_padded_sequence(vectors, lengths.cpu(), True, enforce_sorted=False)
+        with torch.autocast(vectors.device.type, enabled=False):
+            states, _ = self.gru(words.to(self.gru.get_parameter("weight_ih_l0").dtype))
         return pad_packed_sequence(states, True, total_length=vectors.shape[1])[0]
 
     def unrolled(self, vectors: Tensor, lengths: Tensor) -> Tensor:
