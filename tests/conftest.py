@@ -41,6 +41,7 @@ def toy_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_stack(tmp_path_factory):
     """The folder of a `stack` on the toy vocabulary."""
+    pytest.importorskip("torch")
     folder = tmp_path_factory.mktemp("toy") / "stack"
     corpus, valid = toy.citations(300), toy.citations(60, seed=1)
     train("stack", corpus, valid, toy.VOCABULARY, folder, settings=toy.SMALL_STACK)
