@@ -26,6 +26,20 @@ def writing(path: Path) -> Iterator[None]:
         raise OutputError(f"{path}: cannot be written: {error.strerror or error}") from error
 
 
+def check_unprotected(path: Path) -> None:
+    """Refuse a file or folder that is write-protected, or that holds one that is.
+
+    Renaming asks only for the right to write the parent, so the system would not refuse. A mode that lets
+    nobody write holds for root too. On Windows, a folder's read-only attribute does not mean protection.
+    """
+    with writing(path):
+        for each in [path, *path.rglob("*")] if path.is_dir() else [path]:
+            counts = each.is_file() or (each.is_dir() and os.name != "nt")
+            if counts and not (each.stat().st_mode & 0o222 and os.access(each, os.W_OK)):
+                part = "it" if each == path else each.relative_to(path)
+                raise OutputError(f"{path}: cannot be written: {part} is write-protected")
+
+
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` only if the block ends without an error."""
@@ -34,6 +48,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
             return
+        check_unprotected(path)
         target = path.resolve()
         draft = _beside(target)
         try:
@@ -42,6 +57,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
                 stream.flush()
                 os.fsync(stream.fileno())
             if target.exists():
+                check_unprotected(path)
                 shutil.copymode(target, draft)
             draft.replace(target)
         finally:
@@ -58,6 +74,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             draft.mkdir(parents=True)
             yield draft
             if target.exists():
+                check_unprotected(path)
                 target.rename(previous)
             draft.rename(target)
         finally:

@@ -90,6 +90,10 @@ FAULTS = {
     "xml error": instead(200, b"<eFetchResult><ERROR>Backend failed</ERROR></eFetchResult>"),
     "json error": instead(200, b'{"header": {}, "esearchresult": {"ERROR": "Backend\nfailed"}}'),
     "empty": instead(200),
+    "400 viewer": instead(
+        400, b"<eFetchResult><ERROR>Error: External viewer error: Empty</ERROR></eFetchResult>"
+    ),
+    "400 proxy": instead(400, b"<eFetchResult><ERROR> Error:\n proxy_stream() failed</ERROR></eFetchResult>"),
 }
 
 
@@ -106,6 +110,14 @@ def test_a_lasting_error_is_quoted_and_leaves_the_output_as_it_was(index, nlm, t
     result = index("--search", "asthma", "-o", tmp_path / "out.jsonl")
     assert (result.exit_code, (tmp_path / "out.jsonl").read_text()) == (1, "earlier")
     assert "PubMed says: Backend failed; gave up" in result.stderr
+
+
+def test_a_bad_request_is_not_tried_again(index, nlm):
+    nlm.faults["efetch.fcgi"] = [
+        instead(400, b"<eFetchResult><ERROR>ID list is empty</ERROR></eFetchResult>")
+    ]
+    result = index("--pmid", 1)
+    assert (result.exit_code, len(nlm.requests), "ID list is empty" in result.stderr) == (1, 1, True)
 
 
 def test_a_refused_key_is_not_tried_again_or_shown(index, nlm, monkeypatch):

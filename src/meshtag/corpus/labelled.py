@@ -5,32 +5,55 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 from scipy.sparse import csr_array
 
-from meshtag.arrays import from_rows
+from meshtag.arrays import Array, from_rows
 from meshtag.citation import AssignedHeading, Citation
+from meshtag.corpus.updates import is_pubmed_xml, pubmed_folder, standing
 from meshtag.files import writing
 from meshtag.formats import read
+from meshtag.formats.source import ReadOptions
 from meshtag.mesh import Vocabulary
 from meshtag.progress import counted
 
 
 class Files:
-    """The citations of some files, read afresh on each pass."""
+    """The citations of some files, read afresh on each pass.
+
+    Of PubMed XML, only each PMID's newest record is given. After a pass, `outdated` counts the others.
+    """
 
     def __init__(self, paths: Sequence[Path], **reading: Any) -> None:
         self.paths, self.reading = paths, reading
-        self._copies: dict[Path, Path] = {}  # of pipes, which can be read only once
+        self.outdated = 0
 
     def __iter__(self) -> Iterator[Citation]:
+        self.outdated = sum(int((~stands).sum()) for *_, stands in self._files if stands is not None)
+        for path, name, stands in self._files:
+            if stands is None:
+                yield from read(path, name=name, **self.reading)
+            elif stands.any():
+                yield from compress(read(path, name=name, **self.reading), stands)
+
+    @cached_property
+    def _files(self) -> list[tuple[Path, str, Array | None]]:
+        """Each file, its name in messages and, if it is PubMed XML, which of its records stand."""
+        options = ReadOptions(self.reading.get("format"), self.reading.get("encoding"))
+        files = []
         for path in self.paths:
-            if path.is_fifo() and path not in self._copies:
-                self._copies[path] = self._copied(path)
-            yield from read(self._copies.get(path, path), name=str(path), **self.reading)
+            if path.is_dir() and (inside := pubmed_folder(path, options)):
+                files += [(each, str(each)) for each in inside]
+            else:  # a pipe can be read only once
+                files.append((self._copied(path) if path.is_fifo() else path, str(path)))
+        is_xml = [path.is_file() and is_pubmed_xml(path, options) for path, _ in files]
+        masks = iter(standing(list(compress(files, is_xml)), options.encoding))
+        return [(*file, next(masks) if xml else None) for file, xml in zip(files, is_xml, strict=True)]
 
     def _copied(self, pipe: Path) -> Path:
         folder = tempfile.mkdtemp(prefix="meshtag-")

@@ -11,13 +11,14 @@ from scipy.sparse import vstack
 from meshtag.arrays import batched
 from meshtag.citation import Citation
 from meshtag.corpus.filters import Selection, with_headings
-from meshtag.corpus.labelled import Labelled, label_matrix
+from meshtag.corpus.labelled import Files, Labelled, label_matrix
 from meshtag.corpus.split import part_sizes, stratify
 from meshtag.corpus.statistics import Statistics
 from meshtag.errors import InputError
-from meshtag.files import writing
+from meshtag.files import check_unprotected, writing
 from meshtag.formats import write_corpus
 from meshtag.mesh import Vocabulary
+from meshtag.progress import counted
 
 PARTS = ("train", "valid", "test")
 
@@ -53,7 +54,10 @@ class Cleaned:
 
     def notes(self) -> list[str]:
         """What the last pass left out."""
+        files = self._labelled.citations
+        outdated = files.outdated if isinstance(files, Files) else 0
         notes = [
+            outdated and f"left out: {counted(outdated, 'record')} that PubMed later replaced or deleted",
             self._labelled.warning(),
             self._unselected and f"left out: {self._unselected:,} records that the filters refuse",
             self._repeated and f"left out: {self._repeated:,} records that repeat an earlier one",
@@ -78,6 +82,8 @@ def write_split(corpus: Cleaned, folder: Path, shares: Sequence[float], seed: in
 
     The files of an earlier split go only when all the new ones are whole, so that two splits never mix.
     """
+    for path in part_paths(folder):
+        check_unprotected(path)
     chunks = (label_matrix(chunk, corpus.vocabulary).astype(np.int8) for chunk in batched(corpus, 4096))
     labels = vstack(list(chunks), format="csr")
     sizes = part_sizes(labels.shape[0], shares)

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save
 from meshtag.arrays import Array
 from meshtag.citation import Citation
 from meshtag.errors import ModelError, OutputError, UsageError
-from meshtag.files import atomic_folder, writing
+from meshtag.files import atomic_folder, check_unprotected, writing
 from meshtag.mesh import Vocabulary
 from meshtag.mesh.vocabulary import FILE_NAME as VOCABULARY_FILE
 from meshtag.models import version_1
@@ -146,13 +146,14 @@ def read_validation_scores(folder: Path) -> ValidationScores | None:
 
 
 def check_replaceable(output: Path) -> None:
-    """Refuse to store a model where that would destroy anything but a model."""
+    """Refuse to store a model where that would destroy anything but a model, or a protected one."""
     target = output.resolve()
     with writing(output):
         if target.exists() and any(target.iterdir()) and (strangers := foreign_files(target)):
             raise OutputError(
                 f"{output}: holds {strangers[0]}, which is no part of a model; name another folder"
             )
+    check_unprotected(output)
 
 
 def foreign_files(folder: Path) -> list[str]:

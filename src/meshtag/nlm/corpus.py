@@ -20,7 +20,7 @@ from meshtag import __version__
 from meshtag.arrays import Array
 from meshtag.corpus.filters import Selection
 from meshtag.errors import MeshtagError, OutputError
-from meshtag.files import atomic_file, writing
+from meshtag.files import atomic_file, check_unprotected, writing
 from meshtag.nlm.http import Client
 from meshtag.nlm.pubmed_files import Extract, list_files
 from meshtag.nlm.versions import LatestVersions
@@ -133,6 +133,7 @@ class _StoppingRule:
 def _check_writable(path: Path) -> None:
     if path.is_dir():
         raise OutputError(f"{path}: is a folder; name a file, such as train.jsonl.gz")
+    check_unprotected(path)
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=path.parent).close()

@@ -13,7 +13,7 @@ import tenacity
 
 from meshtag import __version__
 from meshtag.errors import MeshtagError
-from meshtag.files import writing
+from meshtag.files import check_unprotected, writing
 from meshtag.progress import SILENT, Progress
 
 T = TypeVar("T")
@@ -21,6 +21,8 @@ T = TypeVar("T")
 ATTEMPTS = 6
 FIRST_WAIT = 1.0  # seconds; it doubles with each attempt
 _LONGEST_WAIT = 120.0
+# EFetch answers 400 for these, though the request is sound. Its messages may have + for a space.
+_BACKEND_FAULT = re.compile(r"(?i)external[\s+]viewer[\s+]error|proxy_stream")
 
 _SERVICES = {
     "MESHTAG_PUBMED_URL": "https://ftp.ncbi.nlm.nih.gov/pubmed",
@@ -103,6 +105,7 @@ class Client:
         The bytes gather in `NAME.part`, where a later attempt or run takes them up. If `check` raises,
         they are dropped.
         """
+        check_unprotected(path)
         part = path.with_name(f"{path.name}.part")
 
         def attempt() -> None:
@@ -161,4 +164,7 @@ def _judge(response: httpx.Response, url: str) -> None:
         said = re.search(
             r'(?i)"error"\s*:\s*"([^"\n]+)|<error>\s*([^<\n]+)', response.read().decode(errors="replace")
         )
-        raise ServiceError(f"{url}: {cause}" + (f": {said[1] or said[2]}" if said else ""))
+        cause += f": {said[1] or said[2]}" if said else ""
+        if said and _BACKEND_FAULT.search(response.text):
+            raise TransientError(cause)
+        raise ServiceError(f"{url}: {cause}")

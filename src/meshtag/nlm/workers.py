@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
@@ -42,7 +43,8 @@ def in_order(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Gener
 
 def _follow(lifeline: Connection) -> None:
     def leave() -> None:
-        lifeline.poll(None)
+        with suppress(OSError):  # Windows raises where other systems see the end of the pipe
+            lifeline.poll(None)
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

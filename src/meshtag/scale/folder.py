@@ -12,7 +12,7 @@ import msgspec
 from meshtag import __version__
 from meshtag.citation import Citation, Headings
 from meshtag.errors import InputError, ModelError, OutputError, UsageError
-from meshtag.files import atomic_file, writing
+from meshtag.files import atomic_file, check_unprotected, writing
 from meshtag.formats import OUTPUTS, output_file, read, write
 from meshtag.formats.reading import files_in
 from meshtag.indexer import Indexer
@@ -144,6 +144,7 @@ def index_file(task: FileTask, job: Job, jobs: int = 1) -> Outcome:
                 outcome.warnings[warning] = outcome.warnings.get(warning, 0) + 1
             yield result
 
+    check_unprotected(task.result)
     with writing(task.result):
         task.receipt.unlink(missing_ok=True)
         for draft in task.result.parent.glob(f".{glob.escape(task.result.name)}.????????.tmp"):

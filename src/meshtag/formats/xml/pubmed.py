@@ -151,13 +151,18 @@ def _changes(source: InputFile, originals: bool = True) -> Iterator[tuple[int, P
 
 
 def changes(
-    path: Input, name: str | None = None, on_error: OnError | None = None, *, originals: bool = True
+    path: Input,
+    name: str | None = None,
+    on_error: OnError | None = None,
+    *,
+    originals: bool = True,
+    encoding: str | None = None,
 ) -> Iterator[PmidUpdate]:
     """Every record and deletion of a file, in order. A set with neither is no fault here.
 
     Without `originals` it is faster, but the citations have only what a corpus holds.
     """
-    with opened(path, ReadOptions(), name, on_error) as source:
+    with opened(path, ReadOptions(encoding=encoding), name, on_error) as source:
         if "<PubmedArticleSet" not in source.head() and "<MedlineCitation" not in source.head():
             raise source.error("is not PubMed XML")
         yield from (change for _, change in _changes(source, originals))
