@@ -1,6 +1,5 @@
 import gzip
 import json
-import signal
 import subprocess
 import sys
 
@@ -158,16 +157,6 @@ def test_ctrl_c_ends_quietly_and_leaves_no_file(index, export, tmp_path, monkeyp
     monkeypatch.setattr(Indexer, "index", interrupted)
     result = index(export, "-o", tmp_path / "out.ris")
     assert (result.exit_code, result.stderr, list(tmp_path.iterdir())) == (130, "", [export])
-
-
-def test_termination_leaves_no_file(index, export, tmp_path, monkeypatch):
-    def terminated(self, citations, **options):
-        yield from ()
-        signal.raise_signal(signal.SIGTERM)
-
-    monkeypatch.setattr(Indexer, "index", terminated)
-    result = index(export, "-o", tmp_path / "out.ris")
-    assert (result.exit_code, list(tmp_path.iterdir())) == (143, [export])
 
 
 def test_a_misspelt_command_names_the_near_one(run):

@@ -1,14 +1,15 @@
 """The `meshtag` command: the table of commands, and the one place where errors become exit statuses."""
 
-import os
 import signal
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
 from meshtag import __version__
+from meshtag.cli.process import drop_unwritable_output, prepare_streams, unwinding_on_termination
 from meshtag.errors import MeshtagError, UsageError, unknown
 
 # Each is a module of this package with a `command`. They import what is heavy only when they run.
@@ -38,22 +39,41 @@ class _Commands(click.Group):
         found: click.Command = import_module(f"meshtag.cli.{cmd_name}").command
         return found
 
+    def main(self, *args: Any, **more: Any) -> Any:
+        prepare_streams()
+        with unwinding_on_termination():
+            # On Windows, click would take the * of --search "asthma*" for a pattern of file names.
+            return super().main(*args, **more | {"windows_expand_args": False})
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_statuses(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _exit_statuses(ctx):
             return super().invoke(ctx)
-        except MeshtagError as error:
-            click.echo(f"meshtag: {error}", err=True)
-            ctx.exit(2 if isinstance(error, UsageError) else 1)
-        except KeyboardInterrupt:
-            ctx.exit(128 + signal.SIGINT)
-        except BrokenPipeError:
-            # The reader has what it wanted. Python would fail again on flushing standard output at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            click.echo(f"meshtag: {place}{error.strerror or error}", err=True)
-            ctx.exit(1)
+
+
+@contextmanager
+def _exit_statuses(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except MeshtagError as error:
+        click.echo(f"meshtag: {error}", err=True)
+        ctx.exit(2 if isinstance(error, UsageError) else 1)
+    except KeyboardInterrupt:
+        ctx.exit(128 + signal.SIGINT)
+    except BrokenPipeError:  # the reader has what it wanted
+        ctx.exit(0)
+    except MemoryError:
+        click.echo("meshtag: out of memory", err=True)
+        ctx.exit(1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        click.echo(f"meshtag: {place}{error.strerror or error}", err=True)
+        ctx.exit(1)
+    finally:
+        drop_unwritable_output()
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -12,7 +12,9 @@ from meshtag.progress import Progress, counted
 
 
 @click.command("adapt")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=options.PATH, callback=options.expanded
+)
 @click.option(
     "-o", "--output", required=True, type=options.PATH, metavar="DIR", help="The new model's folder."
 )

@@ -17,7 +17,9 @@ from meshtag.files import atomic_file, writing
 if TYPE_CHECKING:
     from meshtag.corpus.prepare import Cleaned
 
-_FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
+_FILES = click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=options.PATH, callback=options.expanded
+)
 
 
 def _shares(_context: click.Context, _option: click.Parameter, text: str) -> list[float]:

@@ -27,7 +27,7 @@ _EXPLAINING = ("table", "jsonl", "html")
 
 
 @click.command("index")
-@click.argument("files", metavar="[FILE... | -]", nargs=-1, type=options.PATH)
+@click.argument("files", metavar="[FILE... | -]", nargs=-1, type=options.PATH, callback=options.expanded)
 @click.option("--text", metavar="TEXT", help="Index this text instead of files.")
 @click.option("--title", metavar="TEXT", help="Index this title instead of files.")
 @click.option("--abstract", metavar="TEXT", help="Index this abstract instead of files.")
@@ -124,7 +124,7 @@ def command(
     if explain and format_name not in _EXPLAINING:
         warn(f"--explain shows only in {', '.join(_EXPLAINING)}")
     if typed is None and not (files or from_pubmed):
-        if sys.stdin is None or sys.stdin.isatty():
+        if sys.stdin.isatty():
             raise UsageError('nothing to index: give a file, or --text "..."')
         files = (DASH,)
     protect_inputs(output, [model, mesh, *files, *map(Path, pmids)])

@@ -1,10 +1,8 @@
 """Where `meshtag index` puts its results."""
 
 import os
-import signal
 import stat
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from meshtag.citation import Citation, Headings
 from meshtag.cli.index_input import DASH
 from meshtag.errors import OutputError, UsageError
-from meshtag.files import writing
+from meshtag.files import check_unprotected, writing
 from meshtag.formats import output_file, output_format
 from meshtag.formats.reading import files_in
 from meshtag.formats.registry import suffix_of
@@ -43,7 +41,7 @@ def chosen_format(format_name: str | None, output: Path, long: bool = False) -> 
 
 
 def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse an output that is one of the inputs under any name, or a file in an input folder."""
+    """Refuse an output that is an input under any name, a file in an input folder, or write-protected."""
     if output != DASH and output.is_dir():
         raise OutputError(f"{output}: cannot be written: it is a folder")
     with suppress(OSError):  # an output that does not exist yet, or a stream that is no file
@@ -53,6 +51,8 @@ def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
                 if _is_file(file, target):
                     name = "on standard input" if file == DASH else file
                     raise UsageError(f"the output would overwrite the input {name}; choose another name")
+    if output != DASH:
+        check_unprotected(output)
 
 
 def _is_file(path: Path, other: os.stat_result) -> bool:
@@ -63,23 +63,10 @@ def _is_file(path: Path, other: os.stat_result) -> bool:
 
 
 @contextmanager
-def _unwinding_on_termination() -> Iterator[None]:
-    """SIGTERM would otherwise leave the unfinished file behind."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
-@contextmanager
 def destination(output: Path) -> Iterator[BinaryIO]:
     """Standard output, or a file that takes the place of `output` only if all goes well."""
     if output != DASH:
-        with _unwinding_on_termination(), output_file(output) as stream:
+        with output_file(output) as stream:
             yield stream
         return
     with writing(Path("standard output")):

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import glob
 import os
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ class _Path(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if value == "":
             self.fail("the path is empty", param, ctx)
+        if os.name == "nt":  # its shells leave ~ to the program
+            value = os.path.expanduser(value)  # noqa: PTH111 (pathlib raises for an unknown user)
         try:
             Path(value).resolve()
         except RuntimeError as error:
@@ -23,6 +26,18 @@ class _Path(click.Path):
 
 
 PATH = _Path(path_type=Path, readable=False)
+
+
+def expanded(_context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    """The callback of a list of paths. Windows' shells leave * and ? to the program."""
+
+    def matches(path: Path) -> list[Path]:
+        if os.path.lexists(path):
+            return [path]
+        found = glob.glob(str(path).replace("[", "[[]"), recursive=True)  # noqa: PTH207 (it may be absolute)
+        return sorted(map(Path, found)) or [path]
+
+    return tuple(match for path in paths for match in matches(path))
 
 
 def available_cores() -> int:

@@ -23,7 +23,7 @@ _ENDINGS = {".json": "json", ".html": "html", ".htm": "html", ".xlsx": "xlsx", "
 
 
 @click.command("search")
-@click.argument("files", metavar="SEEDS...", nargs=-1, type=options.PATH)
+@click.argument("files", metavar="SEEDS...", nargs=-1, type=options.PATH, callback=options.expanded)
 @pubmed.pmid
 @click.option(
     "--syntax",

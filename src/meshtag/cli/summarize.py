@@ -65,7 +65,9 @@ def _records(files: Sequence[Path], reading: ReadOptions, tally: Tally) -> Itera
 
 
 @click.command("summarize", cls=_Command)
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=options.PATH, callback=options.expanded
+)
 @click.option(
     "--depth",
     type=click.IntRange(min=0),

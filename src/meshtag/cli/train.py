@@ -15,24 +15,33 @@ from meshtag.progress import Progress, counted
 
 @click.command("train")
 @click.argument("method")
-@click.argument("files", metavar="TRAIN...", nargs=-1, required=True, type=options.PATH)
+@click.argument(
+    "files", metavar="TRAIN...", nargs=-1, required=True, type=options.PATH, callback=options.expanded
+)
 @click.option(
     "--valid",
     required=True,
     multiple=True,
     type=options.PATH,
+    callback=options.expanded,
     metavar="FILE",
     help="Indexed records to tune on.",
 )
 @click.option("-o", "--output", required=True, type=options.PATH, metavar="DIR", help="The model's folder.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="An option of the method.")
 @click.option(
-    "--unlabelled", multiple=True, type=options.PATH, metavar="FILE", help="Abstracts on every topic."
+    "--unlabelled",
+    multiple=True,
+    type=options.PATH,
+    callback=options.expanded,
+    metavar="FILE",
+    help="Abstracts on every topic.",
 )
 @click.option(
     "--headings-only",
     multiple=True,
     type=options.PATH,
+    callback=options.expanded,
     metavar="FILE",
     help="PMIDs with the UIs of their headings.",
 )
