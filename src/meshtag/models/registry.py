@@ -1,4 +1,8 @@
-"""The table of methods. Each is imported only when used, so that indexing never loads torch needlessly."""
+"""The table of methods. Any of them can also be a member of the stack, where it generates candidates.
+
+The easiest new one is a subclass of `ScoringModel` in `base.py`. Each is imported only when used, so that
+indexing never loads torch needlessly.
+"""
 
 from importlib import import_module
 

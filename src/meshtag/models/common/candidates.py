@@ -5,7 +5,8 @@ import numpy as np
 from meshtag.arrays import Array, ranges
 from meshtag.models.common.quantised_matrix import QuantisedMatrix
 
-Features = dict[str, Array]  # by name; each broadcasts to records by candidates
+# By name. Each is records by candidates, or records by 1 for a feature of the whole record.
+Features = dict[str, Array]
 
 
 class Candidates:

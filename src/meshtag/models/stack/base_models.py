@@ -12,11 +12,12 @@ from meshtag.mesh import Vocabulary
 from meshtag.models.base import Capability, Model, Prediction
 from meshtag.models.common.quantised_vectors import QuantisedVectors
 from meshtag.models.stack.abstention import abstains
+from meshtag.models.stack.label_network import LabelNetwork
 from meshtag.models.stack.members import load_member, save_member
 from meshtag.models.stack.options import StackOptions
 from meshtag.models.stack.priors import LabelPriors
 from meshtag.models.stack.record_classifiers import RecordClassifiers
-from meshtag.models.stack.related import related_headings
+from meshtag.models.stack.related import RelatedHeadings, related_headings
 from meshtag.text import Batch
 from meshtag.text.terms import Mentions
 
@@ -26,7 +27,7 @@ PROPOSALS = 80  # descriptors asked of each generator
 @dataclass(frozen=True)
 class BaseOutputs:
     predictions: dict[str, Prediction]  # by generator
-    related: csr_array | None  # headings that go with those proposed, stored best first
+    related: RelatedHeadings | None
     qualifier_margins: Array  # records by qualifiers
     type_margins: Array  # records by publication types
     abstains: Array  # for each record: whether it is to get nothing
@@ -50,6 +51,7 @@ class BaseModels:
     priors: LabelPriors
     classifiers: RecordClassifiers
     vocabulary: Vocabulary
+    label_network: LabelNetwork | None  # None if there were too few records to learn it from
     own_options: dict[str, dict[str, Any]] = field(default_factory=dict)  # of members trained apart
     proposes_related: bool = True  # not in format 1
 
@@ -67,7 +69,9 @@ class BaseModels:
         proposals = [own.scores for own in predictions.values()]
         return BaseOutputs(
             predictions,
-            related_headings(proposals, self.priors, PROPOSALS) if self.proposes_related else None,
+            related_headings(proposals, self.priors, self.label_network, PROPOSALS)
+            if self.proposes_related
+            else None,
             classifiers.qualifiers.classifiers.margins(vectors),
             classifiers.types.classifiers.margins(vectors),
             abstains(batch, classifiers.space.known_words(vectors), scored, self.vocabulary.is_check_tag),
@@ -80,11 +84,14 @@ class BaseModels:
             priors=self.priors.with_vocabulary(vocabulary),
             classifiers=self.classifiers.with_vocabulary(vocabulary),
             vocabulary=vocabulary,
+            label_network=self.label_network and self.label_network.widened(len(vocabulary)),
         )
 
     def save(self, folder: Path) -> None:
         self.priors.save(folder)
         self.classifiers.save(folder)
+        if self.label_network:
+            self.label_network.save(folder)
         for name, generator in self.generators.items():
             (folder / name).mkdir()
             save_member(generator, folder / name, self.own_options.get(name))
@@ -93,4 +100,4 @@ class BaseModels:
     def load(cls, folder: Path, vocabulary: Vocabulary, options: StackOptions, version: int) -> Self:
         generators = {name: load_member(folder / name, vocabulary, options) for name in options.members}
         classifiers = RecordClassifiers.load(folder, vocabulary, version)
-        return cls(generators, LabelPriors.load(folder), classifiers, vocabulary)
+        return cls(generators, LabelPriors.load(folder), classifiers, vocabulary, LabelNetwork.load(folder))

@@ -25,7 +25,7 @@ CATEGORIES = len(_CATEGORIES)
 _LETTERS = np.array([ord(name[:1] or " ") for name in _CATEGORIES])
 COUNT_STEPS = 12  # a count is stored as one byte: this many steps for each unit of log(1 + count)
 _MATRICES = ("ancestors", "cooccurrence", "implications")
-# The first year of each era of indexing. NLM's changed from 2020, and became automatic in 2022.
+# The first year of each era of indexing. NLM's became automatic in 2022.
 ERAS = (1, 1990, 2006, 2016, 2020, 2022)
 _MOST_RECORDS = 1_000_000
 

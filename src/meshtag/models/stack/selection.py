@@ -15,8 +15,8 @@ def select_candidates(outputs: BaseOutputs, priors: LabelPriors, size: int) -> C
     """The check tags, then the best by reciprocal rank fusion."""
     records, tags = len(outputs.abstains), priors.check_tags
     proposals = [prediction.scores for prediction in outputs.predictions.values()]
-    if outputs.related is not None:
-        proposals.append(outputs.related)
+    if related := outputs.related:
+        proposals += [scores for scores in (related.cooccurring, related.predicted) if scores is not None]
     rows = np.concatenate([np.repeat(np.arange(records), len(tags)), *map(row_of_entries, proposals)])
     labels = np.concatenate([np.tile(tags, records), *(scores.indices for scores in proposals)])
     reciprocal = (1 / (_RANK_OFFSET + place_of_entries(scores)) for scores in proposals)

@@ -9,6 +9,14 @@ from meshtag.models.stack.priors import CATEGORIES
 
 _TAGS = ["Humans", "Animals", "Male", "Female", "Child", "Adult", "Middle Aged", "Aged"]
 _TAG_CATEGORIES = {name: category for category, name in enumerate(CHECK_TAGS.values(), start=1)}
+_AVERAGED = (
+    "era.lift_before_1990",
+    "era.lift_1990_to_2015",
+    "era.lift_since_2020",
+    "prior.in_heading_sets",
+    "prior.seen_in_domain",
+    "prior.pubmed",
+)
 _LEADERS = 16  # the best finalists, with which every finalist's vector is compared
 
 
@@ -87,3 +95,19 @@ def species_features(inputs: ContextInputs) -> Features:
     """Whether the record is about an animal, and whether the finalist is one."""
     is_animal = inputs.base.priors.shape[inputs.finalists.labels, 5]
     return {"animal": is_animal, "best_animal": (inputs.probabilities * is_animal).max(axis=1, keepdims=True)}
+
+
+def label_network_features(inputs: ContextInputs) -> Features:
+    """How well the other finalists predict this one."""
+    network, labels = inputs.base.label_network, inputs.finalists.labels
+    if network is None:
+        return {}
+    lifts = network.lifts_from_others(labels, inputs.probabilities)
+    return {"lift": lifts, "logit": lifts + network.biases[labels]}
+
+
+def mean_features(inputs: ContextInputs) -> Features:
+    """Means over the record's likely headings, which tell what kind of record it is."""
+    shares = inputs.probabilities / (inputs.probabilities.sum(axis=1, keepdims=True) + 1)
+    known = [name for name in _AVERAGED if name in inputs.features]
+    return {name: (inputs.features[name] * shares).sum(axis=1, keepdims=True) for name in known}

@@ -1,6 +1,7 @@
 """The tables of feature groups, and the array that a reranker reads.
 
-A group is a function that gives named features, known as `GROUP.NAME`; each generator is a group too.
+A group is a function that gives named features, known as `GROUP.NAME`. Each generator is a group too, under
+its method's name, so no other group may have the name of a method.
 Training uses all of them. A stored reranker asks for those that it was fitted on, by name, so a new
 feature or group leaves stored models as they were. Never change what an existing name computes.
 """
@@ -15,6 +16,7 @@ import numpy as np
 from meshtag.arrays import Array
 from meshtag.errors import MeshtagError
 from meshtag.models.common.candidates import Candidates, Features
+from meshtag.models.registry import METHODS
 from meshtag.models.stack.base_models import BaseModels, BaseOutputs
 from meshtag.models.stack.features import context, era, generators, labels, record, text
 from meshtag.models.stack.features.inputs import ContextInputs, FeatureInputs
@@ -29,6 +31,7 @@ FEATURE_GROUPS: dict[str, Callable[[FeatureInputs], Features]] = {
     "subjects": text.subject_features,
     "era": era.era_features,
     "related": generators.related_features,
+    "label_network": generators.label_network_features,
 }
 CONTEXT_GROUPS: dict[str, Callable[[ContextInputs], Features]] = {
     "first": context.first_reranker_features,
@@ -37,7 +40,10 @@ CONTEXT_GROUPS: dict[str, Callable[[ContextInputs], Features]] = {
     "category": context.category_features,
     "similarity": context.similarity_features,
     "species": context.species_features,
+    "others": context.label_network_features,
+    "mean": context.mean_features,
 }
+assert not FEATURE_GROUPS.keys() & METHODS.keys(), "a feature group has the name of a method"
 
 
 @dataclass(frozen=True)

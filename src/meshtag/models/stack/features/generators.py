@@ -1,4 +1,4 @@
-"""Features from a candidate generator: its own, and each candidate's score and rank."""
+"""Features from a candidate generator, which is any method of `models/registry.py` used as a member."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,7 +17,15 @@ def generator_features(name: str, inputs: FeatureInputs) -> Features:
 
 def related_features(inputs: FeatureInputs) -> Features:
     related = inputs.outputs.related
-    return {} if related is None else _ranked(related, inputs.candidates)
+    return {} if related is None else _ranked(related.cooccurring, inputs.candidates)
+
+
+def label_network_features(inputs: FeatureInputs) -> Features:
+    related, network, labels = inputs.outputs.related, inputs.base.label_network, inputs.candidates.labels
+    if network is None or related is None or related.encoded is None:
+        return {}
+    lifts = network.lifts(related.encoded, labels)
+    return {"lift": lifts, "logit": lifts + network.biases[labels]}
 
 
 def _ranked(scores: csr_array, candidates: Candidates) -> Features:

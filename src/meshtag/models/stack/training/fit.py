@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import vstack
 
 from meshtag.arrays import batched
 from meshtag.errors import UsageError
@@ -18,12 +19,14 @@ from meshtag.models.base import Capability, Model, Task
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.registry import method_class
 from meshtag.models.stack.base_models import BaseModels
+from meshtag.models.stack.label_network import LabelNetwork
 from meshtag.models.stack.members import load_member, trained_members
 from meshtag.models.stack.meta_model import MetaModel
 from meshtag.models.stack.options import StackOptions
-from meshtag.models.stack.priors import LabelPriors
+from meshtag.models.stack.priors import ERAS, LabelPriors
 from meshtag.models.stack.record_classifiers import RecordClassifiers
-from meshtag.models.stack.training.folds import folds
+from meshtag.models.stack.training.folds import Fold, folds
+from meshtag.models.stack.training.label_network import LEAST_RECORDS, MOST_RECORDS, fit_label_network
 from meshtag.models.stack.training.mention_contexts import fit_context_classifiers
 from meshtag.models.stack.training.meta_model import fit_meta_model
 from meshtag.models.stack.training.out_of_fold import (
@@ -48,7 +51,8 @@ def fit(task: Task, options: StackOptions) -> tuple[BaseModels, dict[str, MetaMo
         raise UsageError(
             f"stack needs {_LEAST_RECORDS} indexed records or more, not {len(corpus)}; try dictionary"
         )
-    parts, fit_base = folds(corpus, options), partial(fit_base_models, task, options, trained)
+    parts = folds(corpus, options)
+    fit_base = partial(fit_base_models, task, options, trained, _label_network(task, corpus, parts, options))
     task.progress.note("Members")
     final = fit_base(corpus if len(parts) > 1 else parts[0].training, task.workspace / "all")
     of_folds = [final] if len(parts) == 1 else []
@@ -70,6 +74,23 @@ def fit(task: Task, options: StackOptions) -> tuple[BaseModels, dict[str, MetaMo
     return final, meta_models
 
 
+def _label_network(
+    task: Task, corpus: TokenizedCorpus, parts: Sequence[Fold], options: StackOptions
+) -> LabelNetwork | None:
+    """One serves every fold, since it learns from no record that any of them holds out."""
+    folder = task.workspace / "label-network"
+    if not folder.exists():
+        held_out = np.any([fold.held_out.chosen for fold in parts], axis=0)
+        rest = corpus.only(~held_out & (corpus.indexing_years >= ERAS[1])).heaviest(MOST_RECORDS)
+        sets = vstack(
+            [corpus.heading_sets()[:MOST_RECORDS], *(shard.labels for shard in rest.shards())], format="csr"
+        )
+        with atomic_folder(folder) as draft:
+            if sets.shape[0] >= LEAST_RECORDS:
+                fit_label_network(sets, task.vocabulary, options.seed, task.progress).save(draft)
+    return LabelNetwork.load(folder)
+
+
 def predict_validation(
     task: Task, base: BaseModels, members: Sequence[str], size: int
 ) -> list[OutOfFoldBatch]:
@@ -83,6 +104,7 @@ def fit_base_models(
     task: Task,
     options: StackOptions,
     trained: Mapping[str, StoredModel],
+    label_network: LabelNetwork | None,
     corpus: TokenizedCorpus,
     folder: Path,
     types: list[str] | None = None,
@@ -121,5 +143,6 @@ def fit_base_models(
         priors,
         RecordClassifiers.load(checkpoint("classifiers", classifiers), vocabulary),
         vocabulary,
+        label_network,
         {name: stored.manifest.options for name, stored in trained.items()},
     )
