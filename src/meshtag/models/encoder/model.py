@@ -20,6 +20,7 @@ from meshtag.models.encoder.options import SHARPNESS, EncoderOptions
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.text import Batch
 from meshtag.text.encoder import Encoder, EncoderSource
+from meshtag.text.words import CHUNK, STOP_WORDS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +49,7 @@ class EncoderModel(Model):
         corpus, encoder = TokenizedCorpus.of(task).varied(options.records), Encoder(options.source())
         with task.progress.task("Encoding", len(corpus) + len(task.vocabulary)) as advance:
             texts = encoder.encode_all(
-                [f"{c.title} {c.abstract}" for c in corpus], options.length, task.jobs, advance
+                [_text(c.title, c.abstract, options) for c in corpus], options.length, task.jobs, advance
             )
             defined = encoder.encode_all(definitions(task.vocabulary), ENCODED_LENGTH, task.jobs, advance)
         knn = KnnLabels.of(corpus)
@@ -65,7 +66,7 @@ class EncoderModel(Model):
     def predict(self, batch: Batch, depth: int) -> EncoderPrediction:
         pairs = zip(batch.titles, batch.abstracts, strict=True)
         encoded = self.encoder.encode_each(
-            [f"{title} {abstract}" for title, abstract in pairs], self.options.length
+            [_text(title, abstract, self.options) for title, abstract in pairs], self.options.length
         )
         has_words = np.bincount(batch.counts.rows, minlength=len(batch))[:, None] > 0
         texts = QuantisedVectors.of(_mapped(encoded, self.maps[0]) * has_words)
@@ -113,6 +114,14 @@ class EncoderModel(Model):
             citations,
             KnnLabels.from_arrays(arrays, len(vocabulary)),
         )
+
+
+def _text(title: str, abstract: str, options: EncoderOptions) -> str:
+    text = f"{title} {abstract}"
+    if not options.condensed:
+        return text
+    words = dict.fromkeys(CHUNK.findall(text[: 40 * options.length].lower()))
+    return " ".join(word for word in words if word not in STOP_WORDS and not word.isdigit())
 
 
 def _mapped(encoded: Array, mapping: Array) -> Array:

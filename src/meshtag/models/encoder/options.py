@@ -14,6 +14,7 @@ class EncoderOptions:
     file: str | None = None
     revision: str | None = None
     length: Count = 160
+    condensed: bool = False  # read each content word once, so that fewer tokens hold as much of a text
     dimensions: Even = 128
     records: Count = 18_000
     voters: Count = 32
