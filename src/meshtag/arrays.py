@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from meshtag import kernels
+
 T = TypeVar("T")
 Array: TypeAlias = NDArray[Any]
 
@@ -41,6 +43,8 @@ def place_of_entries(matrix: csr_array) -> Array:
 
 def ranges(starts: Array, lengths: Array) -> Array:
     """`arange(start, start + length)` for each pair, joined."""
+    if kernels.available():
+        return kernels.text.ranges(starts, lengths)
     ends = np.cumsum(lengths)
     joined: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
     return joined
@@ -72,6 +76,8 @@ def top_columns(dense: Array, k: int) -> tuple[Array, Array]:
     """The columns and values of each row's `k` largest entries, largest first."""
     rows, width = dense.shape
     k = min(k, width)
+    if kernels.available() and dense.dtype == np.float32:
+        return kernels.ranking.top_columns(dense, k)
     fold = width // max(12 * k, 1)
     if fold < 2:
         columns = np.argsort(-dense, axis=1, kind="stable")[:, :k]
@@ -82,6 +88,18 @@ def top_columns(dense: Array, k: int) -> tuple[Array, Array]:
     indptr = np.searchsorted(cells, np.arange(rows + 1) * width)
     best = top_entries(csr_array((dense.take(cells), cells % width, indptr), dense.shape), k)
     return best.indices.reshape(rows, k), best.data.reshape(rows, k)
+
+
+def top_scaled(
+    dense: Array, k: int, column_scales: Array, row_scales: Array, biases: Array
+) -> tuple[Array, Array]:
+    """`top_columns` after scaling the columns and the rows and adding a bias to each column."""
+    if kernels.available():
+        return kernels.ranking.top_columns(dense, min(k, dense.shape[1]), column_scales, row_scales, biases)
+    scaled = dense * column_scales
+    scaled *= row_scales[:, None]
+    scaled += biases
+    return top_columns(scaled, k)
 
 
 def ranked_entries(matrix: csr_array) -> tuple[Array, Array]:
@@ -119,14 +137,43 @@ def _contenders(matrix: csr_array, k: int) -> csr_array:
 
 def top_entries(matrix: csr_array, k: int) -> csr_array:
     """The `k` largest entries of each row, stored largest first."""
-    if matrix.nnz > 8 * k * matrix.shape[0] > 0:
-        matrix = _contenders(matrix, k)
-    order, ranks = ranked_entries(matrix)
-    kept = order[ranks < k]
+    if kernels.available():
+        kept = kernels.ranking.top_entries(matrix, k)
+    else:
+        if matrix.nnz > 8 * k * matrix.shape[0] > 0:
+            matrix = _contenders(matrix, k)
+        order, ranks = ranked_entries(matrix)
+        kept = order[ranks < k]
     indptr = np.concatenate([[0], np.cumsum(np.minimum(np.diff(matrix.indptr), k))])
     return csr_array(
         (matrix.data[kept], matrix.indices[kept], indptr.astype(matrix.indptr.dtype)), shape=matrix.shape
     )
+
+
+def top_sums(rows: Array, columns: Array, values: Array, shape: tuple[int, int], k: int) -> csr_array:
+    """`top_entries` of the float32 matrix that adds the values which share a row and a column."""
+    if kernels.available():
+        return kernels.ranking.top_sums(rows, columns, values, shape, k)
+    summed = csr_array((values.astype(np.float64), (rows, columns)), shape)
+    return top_entries(csr_array((summed.data.astype(np.float32), summed.indices, summed.indptr), shape), k)
+
+
+def weighted_sums(vectors: csr_array, table: Array) -> Array:
+    """`vectors @ table` for a table of int8, of which only the rows that are needed are widened."""
+    if kernels.available():
+        return kernels.sparse.weighted_sums(vectors, table)
+    entries = np.arange(vectors.nnz, dtype=np.int32)
+    picker = csr_array((vectors.data, entries, vectors.indptr), (vectors.shape[0], vectors.nnz))
+    sums: Array = picker @ table.take(vectors.indices, axis=0).astype(np.float32)
+    return sums
+
+
+def chosen_products(table: Array, chosen: Array, vectors: Array) -> Array:
+    """Each vector times the rows of `table` that its row of `chosen` names. Both hold integers of a byte."""
+    if kernels.available():
+        return kernels.dense.chosen_products(table, chosen, vectors)
+    products: Array = (table.take(chosen, axis=0).astype(np.float32) @ vectors[:, :, None])[..., 0]
+    return products
 
 
 def sigmoid(logits: Array) -> Array:

@@ -67,7 +67,7 @@ class Neighbours(Model):
     def nearest(self, batch: Batch) -> csr_array:
         """Each record's similarity to its nearest training citations, stored nearest first."""
         queries = top_entries(self.space.vectors(batch.counts), self.options.query_features)
-        return top_entries(self.index.product(queries), self.options.voters)
+        return self.index.top_product(queries, self.options.voters)
 
     def predict(self, batch: Batch, depth: int) -> KnnPrediction:
         return self.labels.vote(self.nearest(batch), depth)

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from meshtag import kernels
 from meshtag.arrays import Array
 
 END = "\0"  # closes a field; with the punctuation before a space, it is a chunk of its own
@@ -40,6 +41,9 @@ class Chunks:
         """`text` must finish with `END`."""
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
         classes = _classes(codes)
+        if kernels.available():
+            starts, ends, hashes, bare = kernels.text.chunks(codes, classes, _BASE)
+            return cls(starts, ends, hashes, bare, classes[starts] == _END)
         letter, alone = classes == _LETTER, classes == _END
         alone[:-1] |= (classes[:-1] == _PUNCTUATION) & (classes[1:] >= _SPACE)
         first, last = letter | alone, letter | alone

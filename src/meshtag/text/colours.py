@@ -16,13 +16,13 @@ _PEOPLE_HASHES = np.array([word_hash(word) for word in _PEOPLE.split()], np.uint
 _REACH = 4  # "Black breast cancer survivors"
 
 
-def mere_colours(tokens: Tokens, start: Array, end: Array) -> Array:
-    """Whether each phrase is just a colour, which describes the next word, with no word for people near."""
-    mere: Array = (end - start == 1) & (tokens.word[start, None] == _COLOURS).any(axis=1)
-    at = start[mere]
+def mere_colours(tokens: Tokens) -> Array:
+    """Whether each token is just a colour, which describes the next word, with no word for people near."""
+    mere: Array = (tokens.word == _COLOURS[0]) | (tokens.word == _COLOURS[1])
+    at = np.flatnonzero(mere)
     after = np.minimum(at[:, None] + np.arange(1, _REACH + 1), len(tokens.table) - 1)
     in_phrase = np.cumsum(tokens.flags[after] & BREAK, axis=1) == 0
     of_people = (np.isin(tokens.word[after], _PEOPLE_HASHES) & in_phrase).any(axis=1)
     describes = (tokens.flags[at] & PLURAL == 0) & (tokens.flags[after[:, 0]] & (STOP | BREAK | NUMBER) == 0)
-    mere[mere] = describes & ~of_people
+    mere[at] = describes & ~of_people
     return mere

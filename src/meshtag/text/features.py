@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from meshtag import kernels
 from meshtag.arrays import Array, find_sorted, row_of_entries
 from meshtag.text.tokens import BREAK, CAPITALS, NUMBER, STOP, Tokens
 
@@ -94,12 +96,18 @@ class FeatureSpace:
         """TF-IDF vectors, records by features. An abstract's has a length near 1 and a lone word's far less,
         or that word would bring in every heading that it has ever occurred with.
         """
+        if kernels.available():
+            return self._tfidf(counts.keys, counts.rows, counts.weights, counts.records)
         columns, known = find_sorted(self.keys, counts.keys)
         columns, rows = columns[known].astype(np.int32), counts.rows[known]
         values = counts.weights[known] * self.idf[columns]
         return unit_rows(
             csr_array((values, (rows, columns)), shape=(counts.records, max(len(self), 1))), _SLACK
         )
+
+    @cached_property
+    def _tfidf(self) -> kernels.sparse.Tfidf:
+        return kernels.sparse.Tfidf(self.keys, self.idf, _SLACK)
 
     def known_words(self, vectors: csr_array) -> Array:
         """How many of each vector's features are single words."""

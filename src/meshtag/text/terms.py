@@ -7,9 +7,11 @@ in any order without stop words, so "cancers of the breast" finds "Breast Cancer
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from meshtag import kernels
 from meshtag.arrays import Array, ranges
 from meshtag.errors import UsageError
 from meshtag.text.colours import mere_colours
@@ -106,23 +108,41 @@ class TermIndex:
     def __init__(self, entries: Array, label_bits: int = LABEL_BITS) -> None:
         self.entries, self.label_bits = entries, label_bits
         self.labels = (entries & np.uint64((1 << label_bits) - 1)).astype(np.int32)
-        self._hashes = entries >> np.uint64(label_bits) << np.uint64(label_bits)
-        self._sieve = np.zeros(1 << (64 - int(_SIEVE_SHIFT)), bool)  # spares most phrases the binary search
-        self._sieve[entries >> _SIEVE_SHIFT] = True
 
     def find(self, tokens: Tokens) -> Mentions:
         """All mentions, by record and label, first to last. Loose ones count where no exact one does."""
-        phrases = []
+        ignored = mere_colours(tokens)
+        entry, start, end, covered = (
+            self._finder(tokens.table, tokens.bounds, ignored)
+            if kernels.available()
+            else self._search(tokens, ignored)
+        )
+        loose = is_loose(self.entries[entry], self.label_bits)
+        return Mentions(tokens.row[start], self.labels[entry], entry, start, end, loose, covered)
+
+    @cached_property
+    def _finder(self) -> kernels.terms.TermFinder:
+        return kernels.terms.TermFinder(self.entries, self.label_bits, int(self.labels.max(initial=0)) + 1)
+
+    @cached_property
+    def _tables(self) -> tuple[Array, Array]:
+        """The entries without their labels, and a sieve that spares most phrases the binary search."""
+        sieve = np.zeros(1 << (64 - int(_SIEVE_SHIFT)), bool)
+        sieve[self.entries >> _SIEVE_SHIFT] = True
+        return self.entries >> np.uint64(self.label_bits) << np.uint64(self.label_bits), sieve
+
+    def _search(self, tokens: Tokens, ignored: Array) -> list[Array]:
+        (keys, sieve), phrases = self._tables, []
         for hashes, places, length, any_order in _phrases(tokens):
-            at = np.flatnonzero(self._sieve.take((hashes >> _SIEVE_SHIFT).view(np.int64)))
+            at = np.flatnonzero(sieve.take((hashes >> _SIEVE_SHIFT).view(np.int64)))
             phrases.append(
                 (_keys(hashes[at], any_order, self.label_bits), places[at], places[at + length - 1] + 1)
             )
         sought, start, end = map(np.concatenate, zip(*phrases, strict=True))
-        order = np.flatnonzero(~mere_colours(tokens, start, end))
+        order = np.flatnonzero((end - start > 1) | ~ignored[start])
         order = order[np.argsort(sought[order])]  # a binary search for sorted values stays in the cache
-        first = np.searchsorted(self._hashes, sought[order])
-        count = np.searchsorted(self._hashes, sought[order], "right") - first
+        first = np.searchsorted(keys, sought[order])
+        count = np.searchsorted(keys, sought[order], "right") - first
         entry, phrase = ranges(first, count), np.repeat(order, count)
         start, end, loose = start[phrase], end[phrase], is_loose(sought[phrase], self.label_bits)
         covered = _covered(start, end, ~loose, len(tokens.table))
@@ -133,15 +153,7 @@ class TermIndex:
         pair, kind = pair[order], loose[order]
         is_first = np.append(True, pair[1:] != pair[:-1])[: len(pair)]
         kept = order[kind == kind[is_first][np.cumsum(is_first) - 1]]
-        return Mentions(
-            tokens.row[start[kept]],
-            self.labels[entry[kept]],
-            entry[kept],
-            start[kept],
-            end[kept],
-            loose[kept],
-            covered[kept],
-        )
+        return [entry[kept], start[kept], end[kept], covered[kept]]
 
 
 def is_loose(entries: Array, label_bits: int = LABEL_BITS) -> Array:

@@ -11,6 +11,7 @@ from zlib import crc32
 import numpy as np
 import Stemmer
 
+from meshtag import kernels
 from meshtag.arrays import Array, batched, find_sorted, ranges
 from meshtag.text.abbreviations import definitions
 from meshtag.text.chunks import END, Chunks
@@ -89,6 +90,9 @@ def _look_up(text: str, chunks: Chunks, version: int) -> tuple[Array, Array]:
 
 def _distinct(hashes: Array) -> tuple[Array, Array, Array]:
     """The distinct values, a place of each, and each place's value. `np.unique` sorts stably, and slowly."""
+    if kernels.available():
+        firsts, which = kernels.text.distinct(hashes)
+        return hashes[firsts], firsts, which
     order = np.argsort(hashes)
     ranked = hashes[order]
     is_new = np.append(True, ranked[1:] != ranked[:-1])

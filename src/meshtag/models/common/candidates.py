@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from meshtag import kernels
 from meshtag.arrays import Array, ranges
 from meshtag.models.common.quantised_matrix import QuantisedMatrix
 
@@ -17,16 +18,21 @@ class Candidates:
 
     def __init__(self, labels: Array, mask: Array, width: int) -> None:
         self.labels, self.mask = labels, mask
-        self.shape = records, size = labels.shape
-        self.rows = np.arange(records)[:, None]
+        self.shape = labels.shape
+        self.rows = np.arange(len(labels))[:, None]
         self._width = width
-        self._places = np.zeros(records * width, np.min_scalar_type(size))  # from 1; 0 for no candidate
-        cells = (self.rows * width + labels)[mask]
-        self._places[cells] = np.broadcast_to(np.arange(1, size + 1), self.shape)[mask]
+        self._places: Array | None = None
 
     def cells(self, rows: Array, labels: Array) -> Array:
         """The flat place of each pair in a records by (1 + candidates) array; column 0 takes the others."""
-        cells: Array = rows * (self.shape[1] + 1) + self._places.take(rows * self._width + labels)
+        if kernels.available():
+            return kernels.candidates.cells(self.labels, self.mask, self._width, rows, labels)
+        records, size = self.shape
+        if self._places is None:  # from 1; 0 for no candidate
+            self._places = np.zeros(records * self._width, np.min_scalar_type(size))
+            own = (self.rows * self._width + self.labels)[self.mask]
+            self._places[own] = np.broadcast_to(np.arange(1, size + 1), self.shape)[self.mask]
+        cells: Array = rows * (size + 1) + self._places.take(rows * self._width + labels)
         return cells
 
     def places(self, cells: Array) -> Array:
@@ -36,7 +42,10 @@ class Candidates:
 
     def _reduce(self, how: np.ufunc, cells: Array, values: Array | float, start: float) -> Array:
         result = np.full((self.shape[0], self.shape[1] + 1), start, np.float32)
-        how.at(result.ravel(), cells, np.asarray(values, np.float32))
+        if kernels.available():
+            kernels.candidates.scatter(result, cells, values, largest=how is np.maximum)
+        else:
+            how.at(result.ravel(), cells, np.asarray(values, np.float32))
         return result[:, 1:]
 
     def scatter_sum(self, cells: Array, values: Array | float = 1.0) -> Array:
@@ -53,6 +62,9 @@ class Candidates:
 
     def links(self, matrix: QuantisedMatrix) -> tuple[Array, Array, Array]:
         """A label matrix's entries that join two candidates: their row cells, column cells and values."""
+        if kernels.available():
+            sources, targets, entries = kernels.candidates.links(self.labels, self.mask, matrix.steps)
+            return sources, targets, matrix.steps.data[entries] * np.float32(matrix.scale)
         rows, labels, steps = np.nonzero(self.mask)[0], self.labels[self.mask], matrix.steps
         starts = steps.indptr[labels]
         sizes = steps.indptr[labels + 1] - starts

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from meshtag import kernels
 from meshtag.arrays import Array, ranges, row_of_entries, top_entries
 from meshtag.citation import Evidence
 from meshtag.models.base import Prediction
@@ -41,9 +42,14 @@ class KnnLabels:
         rows, neighbours = row_of_entries(nearest), nearest.indices
         shares = nearest.data**2 * self.weights[neighbours] + np.float32(1e-12)
         shares /= np.bincount(rows, shares)[rows].astype(np.float32)
-        votes = csr_array((shares, neighbours, nearest.indptr), nearest.shape) @ self.labels
-        np.minimum(votes.data, 1, out=votes.data)
-        return KnnPrediction(scores=top_entries(votes, depth), nearest=nearest, shares=shares)
+        voters = csr_array((shares, neighbours, nearest.indptr), nearest.shape)
+        if kernels.available():
+            scores = kernels.sparse.top_product(voters, self.labels, None, depth, most=1.0)
+        else:
+            votes = voters @ self.labels
+            np.minimum(votes.data, 1, out=votes.data)
+            scores = top_entries(votes, depth)
+        return KnnPrediction(scores=scores, nearest=nearest, shares=shares)
 
     def features(self, prediction: KnnPrediction, candidates: Candidates) -> Features:
         nearest, shares = prediction.nearest, prediction.shares

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, ranges
+from meshtag import kernels
+from meshtag.arrays import Array, ranges, top_columns, top_entries
 
 _HALF = 1 << 16
 
@@ -37,23 +38,30 @@ class QuantisedMatrix:
         lengths: Array = np.diff(self.steps.indptr)
         return lengths
 
-    def gathered(self, vectors: csr_array) -> csr_array:
-        """`vectors @ self` with the terms of each sum left apart, which is cheap; `toarray` adds them."""
+    def dense_product(self, vectors: csr_array, biases: Array, k: int = 0) -> tuple[Array, Array, Array]:
+        """`vectors @ self + biases`, and the columns and values of each row's `k` largest entries."""
+        if kernels.available():
+            return kernels.sparse.dense_product(vectors, self.steps, self.scale, biases, k)
         picked = self.steps[vectors.indices]
         values = np.repeat(vectors.data * np.float32(self.scale), self._lengths[vectors.indices])
         values *= picked.data
+        # The terms of each sum are left apart, which is cheap, for `toarray` to add.
         shape = (vectors.shape[0], self.steps.shape[1])
-        return csr_array((values, picked.indices, picked.indptr[vectors.indptr]), shape=shape)
+        sums = csr_array((values, picked.indices, picked.indptr[vectors.indptr]), shape=shape).toarray()
+        sums += biases
+        return sums, *top_columns(sums if k else sums[:, :0], k)
 
-    def product(self, vectors: csr_array) -> csr_array:
-        """`vectors @ self`, for products too wide to make dense."""
+    def top_product(self, vectors: csr_array, k: int) -> csr_array:
+        """`top_entries` of `vectors @ self`, for products too wide to make dense."""
+        if kernels.available():
+            return kernels.sparse.top_product(vectors, self.steps, self.scale, k)
         picked = self.steps[vectors.indices].astype(np.float32)
         factors = (
             vectors.data * np.float32(self.scale),
             np.arange(vectors.nnz, dtype=np.int32),
             vectors.indptr,
         )
-        return csr_array(factors, (vectors.shape[0], vectors.nnz)) @ picked
+        return top_entries(csr_array(factors, (vectors.shape[0], vectors.nnz)) @ picked, k)
 
     def column(self, column: int, rows: Array) -> Array:
         starts = self.steps.indptr[rows]

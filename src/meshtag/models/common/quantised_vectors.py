@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from meshtag.arrays import Array
+from meshtag.arrays import Array, chosen_products, top_scaled
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,17 @@ class QuantisedVectors:
         products *= self.scales[:, None]
         return products
 
+    def nearest(self, others: "QuantisedVectors", biases: Array, k: int) -> tuple[Array, Array]:
+        """`top_columns` of the cosines with `others`, each plus its bias."""
+        return top_scaled(self.steps @ others.steps.T, k, others.scales, self.scales, biases)
+
+    @cached_property
+    def _bytes(self) -> Array:
+        return self.steps.astype(np.int8)
+
     def chosen_cosines(self, others: "QuantisedVectors", chosen: Array) -> Array:
         """Each of these rows with the rows of `others` that the same row of `chosen` names."""
-        products = (others.steps.take(chosen, axis=0) @ self.steps[:, :, None])[..., 0]
+        products = chosen_products(others._bytes, chosen, self.steps)
         cosines: Array = products * others.scales[chosen] * self.scales[:, None]
         return cosines
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from meshtag import kernels
 from meshtag.arrays import Array, find_sorted, ranges
 from meshtag.models.common.candidates import Candidates, Features
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
@@ -71,8 +72,17 @@ class ScatteredTerms:
         return cls(stems, rarity, narrow[:, :_WIDTH].copy(), narrow[:, _WIDTH].copy(), names)
 
     def find(self, tokens: Tokens) -> ScatteredMentions:
+        presence, rows, terms, met = (
+            self._finder(tokens.table, tokens.bounds) if kernels.available() else self._search(tokens)
+        )
+        rarity = self._term_rarity[terms]
+        complete = csr_array((rarity * met, (rows, self.owners[terms])), (len(tokens), len(self.names)))
+        np.tanh(complete.data, out=complete.data)
+        return ScatteredMentions(complete, presence, rows, self.owners[terms], met, rarity)
+
+    def _search(self, tokens: Tokens) -> list[Array]:
+        """Only the terms whose rarest stem is in the text are looked at."""
         presence = _presence(self.stems, tokens)
-        # Only the terms whose rarest stem is in the text are looked at.
         rows, stems = np.divmod(np.flatnonzero(presence.view(bool)), len(self.stems))
         rows, stems = rows[stems > 0], stems[stems > 0]
         first, count = self._starts[stems], self._starts[stems + 1] - self._starts[stems]
@@ -80,11 +90,16 @@ class ScatteredTerms:
         hopeful = np.flatnonzero(presence.take(rows * len(self.stems) + self._columns[1].take(terms)))
         rows, terms = rows[hopeful], terms[hopeful]
         met = presence.take(rows * len(self.stems) + self._columns[:, terms]).min(axis=0)
-        rows, terms, met = rows[met > 0], terms[met > 0], met[met > 0]
-        rarity = self.rarity[self._columns[:, terms]].sum(axis=0, dtype=np.float32) / 256
-        complete = csr_array((rarity * met, (rows, self.owners[terms])), (len(tokens), len(self.names)))
-        np.tanh(complete.data, out=complete.data)
-        return ScatteredMentions(complete, presence, rows, self.owners[terms], met, rarity)
+        return [presence, rows[met > 0], terms[met > 0], met[met > 0]]
+
+    @cached_property
+    def _finder(self) -> kernels.terms.ScatteredFinder:
+        return kernels.terms.ScatteredFinder(self.stems, self._starts, self.terms)
+
+    @cached_property
+    def _term_rarity(self) -> Array:
+        sums: Array = self.rarity[self._columns].sum(axis=0, dtype=np.float32) / 256
+        return sums
 
     def features(self, found: ScatteredMentions, candidates: Candidates) -> Features:
         names = self.names[candidates.labels]

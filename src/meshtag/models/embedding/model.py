@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, from_columns, padded, sigmoid, top_columns
+from meshtag.arrays import Array, from_columns, padded, sigmoid, weighted_sums
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import Capability, Model, Prediction, Task
 from meshtag.models.common.candidates import Candidates, Features
@@ -57,11 +56,8 @@ class Embedding(Model):
 
     def embed(self, counts: Counts) -> QuantisedVectors:
         tfidf = self.space.vectors(counts)
-        factors = tfidf.data * self.word_scales[tfidf.indices]
-        picker = csr_array(
-            (factors, np.arange(tfidf.nnz, dtype=np.int32), tfidf.indptr), (tfidf.shape[0], tfidf.nnz)
-        )
-        return QuantisedVectors.of(picker @ self.words.take(tfidf.indices, axis=0).astype(np.float32))
+        tfidf.data *= self.word_scales[tfidf.indices]
+        return QuantisedVectors.of(weighted_sums(tfidf, self.words))
 
     @cached_property
     def _commonest(self) -> tuple[Array, QuantisedVectors, Array]:
@@ -72,9 +68,7 @@ class Embedding(Model):
     def predict(self, batch: Batch, depth: int) -> EmbeddingPrediction:
         texts = self.embed(batch.counts)
         numbers, vectors, biases = self._commonest
-        merits = texts.cosines(vectors)
-        merits += biases[numbers]
-        best, values = top_columns(merits, depth)
+        best, values = texts.nearest(vectors, biases[numbers], depth)
         tenth = values[:, :10][:, -1:]
         scores = sigmoid(SHARPNESS * (values - tenth) - 1) * texts.steps.any(axis=1, keepdims=True)
         return EmbeddingPrediction(

@@ -26,9 +26,7 @@ class Classifiers:
         return cls(weights, np.full(labels, NEVER, np.float32))
 
     def margins(self, vectors: csr_array) -> Array:
-        margins: Array = self.weights.gathered(vectors).toarray()
-        margins += self.biases
-        return margins
+        return self.weights.dense_product(vectors, self.biases)[0]
 
     def arrays(self, name: str) -> dict[str, Array]:
         return self.weights.arrays(name) | {f"{name}.biases": self.biases.astype(np.float16)}

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, from_columns, padded, sigmoid, top_columns
+from meshtag.arrays import Array, from_columns, padded, sigmoid
 from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import Capability, Model, Prediction, Task
@@ -51,8 +51,7 @@ class Linear(Model):
     def predict(self, batch: Batch, depth: int) -> LinearPrediction:
         vectors = self.space.vectors(batch.counts)
         biases = self.classifiers.biases
-        margins = self.classifiers.margins(vectors)
-        best, values = top_columns(margins, depth)
+        margins, best, values = self.classifiers.weights.dense_product(vectors, biases, depth)
         trained = (np.diff(vectors.indptr) > 0)[:, None] & (biases[best] > NEVER)
         scores = from_columns(best, sigmoid(_SHARPNESS * values) * trained, len(biases))
         return LinearPrediction(scores=scores, vectors=vectors, margins=margins, tenth=values[:, :10][:, -1:])

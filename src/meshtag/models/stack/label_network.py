@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, from_columns, padded, sigmoid, top_columns
+from meshtag import kernels
+from meshtag.arrays import Array, chosen_products, from_columns, padded, sigmoid, top_scaled, weighted_sums
 from meshtag.models.common.quantised_vectors import packed, unpacked
 from meshtag.models.storage import load_arrays, save_arrays
 
@@ -31,19 +32,14 @@ class LabelNetwork:
     hidden_biases: Array
     back_weights: Array
 
-    def _encoded(self, sums: Array) -> Array:
-        """A 3-D input is multiplied one record at a time, so the rounding does not depend on the batch."""
-        hidden = sums @ self.hidden_weights
-        hidden += self.hidden_biases
-        encoded: Array = sums + np.maximum(hidden, 0, out=hidden) @ self.back_weights
-        return encoded
-
     def encode(self, probabilities: csr_array) -> Array:
         """A vector for each record, from the probabilities of its headings."""
-        labels, entries = probabilities.indices, np.arange(probabilities.nnz, dtype=np.int32)
-        factors = (probabilities.data * self.input_scales[labels]).astype(np.float32)
-        picker = csr_array((factors, entries, probabilities.indptr), (probabilities.shape[0], len(entries)))
-        encoded: Array = self._encoded((picker @ self.inputs[labels].astype(np.float32))[:, None])[:, 0]
+        weights = probabilities.copy()
+        weights.data *= self.input_scales[weights.indices]
+        # A 3-D input is multiplied one record at a time, so the rounding does not depend on the batch.
+        sums = weighted_sums(weights, self.inputs)[:, None]
+        hidden = np.maximum(sums @ self.hidden_weights + self.hidden_biases, 0)
+        encoded: Array = (sums + hidden @ self.back_weights)[:, 0]
         return encoded
 
     @cached_property
@@ -54,27 +50,37 @@ class LabelNetwork:
     def propose(self, encoded: Array, depth: int) -> csr_array:
         """Each record's likeliest headings, stored best first."""
         labels, outputs = self._commonest
-        scales = np.maximum(np.abs(encoded).max(axis=1, keepdims=True), 1e-6) / 127
-        logits = np.round(encoded / scales) @ outputs  # of integers, and so exact in any batch
-        logits *= scales
-        logits *= self.output_scales[labels]
-        logits += self.biases[labels]
-        best, values = top_columns(logits, depth)
+        steps, scales = _quantised(encoded)
+        best, values = top_scaled(
+            steps @ outputs, depth, self.output_scales[labels], scales, self.biases[labels]
+        )
         return from_columns(labels[best], sigmoid(values), len(self.biases))
 
     def lifts(self, encoded: Array, labels: Array) -> Array:
         """What each record's vector adds to the logits of that row of `labels`."""
-        products = (self.outputs.take(labels, axis=0).astype(np.float32) @ encoded[:, :, None])[..., 0]
-        lifts: Array = products * self.output_scales[labels]
-        return lifts
+        steps, scales = _quantised(encoded)
+        lifts: Array = chosen_products(self.outputs, labels, steps) * self.output_scales[labels]
+        return lifts * scales[:, None]
+
+    @cached_property
+    def _hidden(self) -> tuple[Array, Array, Array]:
+        """What each label adds to the hidden layer, what it takes from it, and the layer's biases."""
+        inputs, outputs = self.inputs.astype(np.float32), self.outputs.astype(np.float32)
+        return inputs @ self.hidden_weights, outputs @ self.back_weights.T, self.hidden_biases
 
     def lifts_from_others(self, labels: Array, probabilities: Array) -> Array:
         """The same, where each label is predicted from the others of its row."""
-        own = self.inputs.take(labels, axis=0) * (probabilities * self.input_scales[labels])[..., None]
-        encoded = self._encoded(own.sum(axis=1, keepdims=True) - own)
-        encoded *= self.outputs.take(labels, axis=0)
-        lifts: Array = encoded.sum(axis=2) * self.output_scales[labels]
-        return lifts
+        weights = probabilities * self.input_scales[labels]
+        if kernels.available():
+            lifts = kernels.dense.lifts_from_others(labels, weights, self.inputs, self.outputs, self._hidden)
+        else:
+            to_hidden, from_hidden, biases = self._hidden
+            own, added = (table[labels] * weights[..., None] for table in (self.inputs, to_hidden))
+            hidden = np.maximum(added.sum(axis=1, keepdims=True) + biases - added, 0)
+            lifts = ((own.sum(axis=1, keepdims=True) - own) * self.outputs[labels]).sum(axis=2)
+            lifts += (hidden * from_hidden[labels]).sum(axis=2)
+        scaled: Array = lifts * self.output_scales[labels]
+        return scaled
 
     def widened(self, size: int) -> Self:
         vectors = {
@@ -94,3 +100,9 @@ class LabelNetwork:
             return None
         arrays = load_arrays(folder, _FILE)
         return cls(**arrays | {name: unpacked(arrays[name]) for name in ("inputs", "outputs")})
+
+
+def _quantised(vectors: Array) -> tuple[Array, Array]:
+    """Integers of one byte, whose products are exact in any batch, and each row's scale."""
+    scales = np.maximum(np.abs(vectors).max(axis=1), 1e-6) / 127
+    return np.round(vectors / scales[:, None]), scales

@@ -69,14 +69,14 @@ class MetaModel:
     @classmethod
     def load(cls, folder: Path, profile: str, version: int) -> Self:
         arrays = load_arrays(folder, profile)
-        first, second = MLP.from_arrays(arrays, "first"), MLP.from_arrays(arrays, "second")
+        first, second = (MLP.from_arrays(arrays, name, version) for name in ("first", "second"))
         if version == 1:
             stored = _migrated(version_1.read_profile(folder, profile), len(second.weights[0]))
         else:
             stored = msgspec.json.decode((folder / f"{profile}.json").read_bytes(), type=_ProfileFile)
         return cls(
             Reranker(first, second, stored.features, stored.context_features),
-            MLP.from_arrays(arrays, "qualifiers") if "qualifiers.categories" in arrays else None,
+            MLP.from_arrays(arrays, "qualifiers", version) if "qualifiers.categories" in arrays else None,
             arrays["type_scaling"],
             stored.thresholds,
             stored.implications,

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from meshtag import kernels
 from meshtag.arrays import Array
 from meshtag.models.stack.priors import CATEGORIES
 
@@ -17,9 +19,19 @@ class MLP:
     weights: list[Array]
     biases: list[Array]
     category_vectors: Array
+    uses_kernel: bool = True  # not in format 1, whose scores are to stay the same to the last digit
+
+    @cached_property
+    def _packed(self) -> kernels.dense.PackedMLP:
+        return kernels.dense.PackedMLP(self.weights, self.biases, self.category_vectors)
 
     def __call__(self, inputs: Array, categories: Array) -> Array:
-        """A 3-D input is multiplied one record at a time, so the rounding does not depend on the batch."""
+        """`inputs` is examples by features, or records by candidates by features."""
+        if self.uses_kernel and kernels.available():
+            return self._packed(inputs, categories)
+        # The rounding must not depend on the batch. Three dimensions are multiplied one record at a time;
+        # two in double precision, so that the difference is lost in the caller's cast.
+        inputs = inputs.astype(np.float64) if inputs.ndim == 2 else inputs
         hidden = inputs @ self.weights[0]
         pairs, which = np.unique(categories[..., 0] * CATEGORIES + categories[..., 1], return_inverse=True)
         offsets = (
@@ -41,10 +53,11 @@ class MLP:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> Self:
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str, version: int) -> Self:
         layers = range(sum(key.startswith(f"{name}.weights.") for key in arrays))
         return cls(
             [arrays[f"{name}.weights.{layer}"] for layer in layers],
             [arrays[f"{name}.biases.{layer}"] for layer in layers],
             arrays[f"{name}.categories"],
+            uses_kernel=version > 1,
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, row_of_entries, top_entries
+from meshtag.arrays import Array, row_of_entries, top_sums
 from meshtag.models.stack.label_network import LabelNetwork
 from meshtag.models.stack.priors import LabelPriors
 
@@ -33,14 +33,12 @@ def related_headings(
     )
     values = np.concatenate([own.data for own in proposals]) / min(len(proposals), _AGREEING)
     strong = np.flatnonzero(values > 0.04)
-    seeds = top_entries(
-        csr_array((values[strong], (rows[strong], labels[strong])), (proposals[0].shape[0], len(priors))),
-        _SEEDS,
-    )
+    shape = (proposals[0].shape[0], len(priors))
+    seeds = top_sums(rows[strong], labels[strong], values[strong], shape, _SEEDS)
     np.minimum(seeds.data, 1, out=seeds.data)
     encoded = network.encode(seeds) if network else None
     seeds.data *= ~priors.is_check_tag[seeds.indices]
-    cooccurring = top_entries(priors.cooccurrence.product(seeds), depth)
+    cooccurring = priors.cooccurrence.top_product(seeds, depth)
     return RelatedHeadings(
         cooccurring, network.propose(encoded, depth) if network and encoded is not None else None, encoded
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from meshtag import kernels
 from meshtag.arrays import Array, sigmoid, top_columns
 from meshtag.models.common.candidates import Candidates
 from meshtag.models.stack.base_models import BaseModels
@@ -39,7 +40,11 @@ def shortlist(
     logits[~candidates.mask] = _PADDING
     places, best = top_columns(logits, FINALISTS)
     finalists = Candidates(candidates.labels[rows, places], candidates.mask[rows, places], len(base.priors))
-    values = features.values[rows, :, places]
+    values = (
+        kernels.candidates.chosen_features(features.values, places)
+        if kernels.available()
+        else features.values[rows, :, places]
+    )
     by_name = dict(zip(features.names, values.transpose(2, 0, 1), strict=True))
     context = extract_context(
         ContextInputs(base, finalists, best, sigmoid(best) * finalists.mask, by_name), context_names

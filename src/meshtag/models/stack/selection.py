@@ -1,9 +1,8 @@
 """Choosing the candidates among the generators' proposals."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from meshtag.arrays import place_of_entries, row_of_entries, top_entries
+from meshtag.arrays import place_of_entries, row_of_entries, top_sums
 from meshtag.models.common.candidates import Candidates
 from meshtag.models.stack.base_models import BaseOutputs
 from meshtag.models.stack.priors import LabelPriors
@@ -22,7 +21,7 @@ def select_candidates(outputs: BaseOutputs, priors: LabelPriors, size: int) -> C
     reciprocal = (1 / (_RANK_OFFSET + place_of_entries(scores)) for scores in proposals)
     values = np.concatenate([np.ones(records * len(tags)), *reciprocal])
     kept = priors.suggestible[labels]
-    best = top_entries(csr_array((values[kept], (rows[kept], labels[kept])), (records, len(priors))), size)
+    best = top_sums(rows[kept], labels[kept], values[kept], (records, len(priors)), size)
     mask = np.arange(size) < np.diff(best.indptr)[:, None]
     chosen = np.zeros((records, size), np.intp)
     chosen[mask] = best.indices

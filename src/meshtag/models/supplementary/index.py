@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from meshtag import kernels
 from meshtag.arrays import Array, batched, find_sorted, ranges
 from meshtag.text.tokens import BREAK, CAPITALS, CONTINUED, NUMBER, STOP, Tokens
 
@@ -83,12 +84,19 @@ class ConceptIndex:
         sieve[(self.entries >> _PREFIX_SHIFT).view(np.int64)] |= np.uint8(_TERM)
         return sieve
 
+    @cached_property
+    def _finder(self) -> kernels.terms.ConceptFinder:
+        return kernels.terms.ConceptFinder(self.entries, self._sieve)
+
     def places(self, entries: Array) -> tuple[Array, Array]:
         """Where the entries with the same words and labels stand, and whether they are there."""
         return find_sorted(self.entries >> _LABEL_SHIFT, entries >> _LABEL_SHIFT)
 
     def find(self, tokens: Tokens) -> ConceptMentions:
         """Every mention that begins and ends with a whole word, in no order."""
+        if kernels.available():
+            entry, start, end = self._finder(tokens.table, tokens.bounds)
+            return ConceptMentions(entry, labels_of(self.entries[entry]), start, end)
         sought, start, end = map(np.concatenate, zip(*self._phrases(tokens), strict=True))
         order = np.argsort(sought)
         sought = sought.take(order)

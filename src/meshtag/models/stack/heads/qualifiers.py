@@ -55,8 +55,7 @@ def qualifier_probabilities(
 ) -> tuple[Array, Array]:
     """The probability of each qualifier if the heading is right, and of its star if it is right too."""
     values, categories, offsets = inputs.of(rows, places)
-    # In double precision, the rounding that depends on the number of rows is lost in the final cast.
-    outputs = sigmoid((network(values.astype(np.float64), categories) + offsets).astype(np.float32))
+    outputs = sigmoid((network(values, categories) + offsets).astype(np.float32))
     probabilities, stars = np.split(outputs, 2, axis=1)
     probabilities = probabilities * inputs.model.allowed(inputs.reranked.finalists.labels[rows, places])
     if thresholds.redundant_qualifier < 1:

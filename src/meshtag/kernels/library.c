@@ -1,0 +1,8 @@
+/* On x86-64 the other files are compiled for AVX2 and FMA. */
+int runs_here(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+    return 1;
+#endif
+}
