@@ -95,8 +95,11 @@ def test_postings_round_trip_and_multiply(width):
     matrix = random_array((7, width), density=4 / width, rng=0, format="csr", dtype=np.float32)
     stored = QuantisedMatrix.from_arrays(QuantisedMatrix.of(matrix).arrays("m"), "m")
     vectors = csr_array(np.arange(14, dtype=np.float32).reshape(2, 7) / 14)
-    for product in (stored.gathered(vectors), stored.product(vectors)):
-        assert np.allclose(product.toarray(), (vectors @ matrix).toarray(), atol=0.02)
+    for product in (
+        stored.dense_product(vectors, np.zeros(width))[0],
+        stored.top_product(vectors, 50).toarray(),
+    ):
+        assert np.allclose(product, (vectors @ matrix).toarray(), atol=0.02)
 
 
 def test_four_bit_vectors_round_trip():
