@@ -8,9 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 
-from meshtag import Citation, Heading, Headings
+from meshtag import Citation, Heading, Headings, Indexer
 from meshtag.formats import write
 from tests import toy
 
@@ -94,6 +95,23 @@ def test_an_indexed_file_is_counted_by_the_headings_that_it_holds(
     assert "count as they are listed" in summarize(tmp_path / output, *OWN).stderr
 
 
+def test_an_indexed_frame_is_counted_however_pandas_saved_it(counts, toy_model, tmp_path):
+    frame = pd.DataFrame({"title": [*(c.title for c in toy.citations(20, seed=3)), "?"]})
+    tagged = Indexer.load(toy_model).index_frame(frame)
+    tagged.to_parquet(tmp_path / "a.parquet")
+    expected = counts(tmp_path / "a.parquet", *OWN)
+    for saved in (tagged, pd.read_parquet(tmp_path / "a.parquet")):  # lists, then arrays
+        assert counts(saved.to_csv(), *OWN) == expected != {}
+
+
+def test_year_means_one_column_and_the_account_names_it(counts, summarize):
+    text = "title,mesh,Project Start Date,Fiscal Year\nA,Neoplasms,2015-03,2020\nB,Neoplasms,2016-04,\n"
+    assert counts(text, *OWN, "--by", "year") == {("Neoplasms", 2020): 1, ("Neoplasms", None): 1}
+    result = summarize(text.replace("Fiscal Year", "x"), *OWN, "--by", "year", "--format", "json")
+    assert [row["group"] for row in json.loads(result.stdout)] == [2015, 2016]
+    assert "The dates in Project Start Date are grouped by year" in result.stderr
+
+
 def test_a_corpus_keeps_its_own_headings_through_indexing(run, counts, toy_model, tmp_path):
     corpus = toy.write_corpus(tmp_path / "in.jsonl", toy.citations(40, seed=3))
     run("index", corpus, "--model", toy_model, "--threshold", 0, "-o", tmp_path / "out.jsonl")
@@ -139,6 +157,8 @@ def test_many_groups_stand_one_below_another(summarize):
         (GRANTS + "Five,,soon,1\n", ["--by", "year"], 1, "line 6: column 'year': 'soon' is not a year"),
         (GRANTS, ["--under", "Neoplasm"], 2, "did you mean 'Neoplasms'"),
         (GRANTS, ["--under", "Asthma", "--depth", 1], 2, "give either"),
+        (GRANTS, ["--branch", "tumours of the breast"], 2, "did you mean 'Breast Neoplasms'"),
+        (GRANTS, ["--by", "year", "--by", "title"], 2, "--by takes one column"),
         (GRANTS, ["--depth", 9], 2, "no heading at depth 9"),
         ("title\nAsthma\n", OWN, 1, "no record has headings of its own"),
         ("title,mesh\n,Lung Neoplasms\n", [], 1, "--headings own counts"),

@@ -96,8 +96,26 @@ def test_a_stray_value_among_dates_is_refused(cell):
         groups("2020", "2021", cell, name="Year")
 
 
+@pytest.mark.parametrize(
+    ("cells", "labels", "numbers"),
+    [
+        (
+            ["2020/21", "FY19-20", "2019/2020", "n/a", "2020 – 2021"],
+            ["FY19-20", "2020/21", None],
+            [1, 0, 0, 2, 1],
+        ),
+        (["Q1 2021", "2020-Q4", "Q1 FY21", "Q2 2020"], ["Q2 2020", "2020-Q4", "Q1 2021"], [2, 1, 2, 0]),
+        (["2000/01", "1999/00"], ["1999/00", "2000/01"], [1, 0]),
+    ],
+)
+def test_a_period_is_one_group_however_it_is_typed_and_periods_are_in_order(cells, labels, numbers):
+    grouping = filled(Groups("date"), cells).grouping()
+    assert (grouping.labels, grouping.numbers.tolist(), grouping.is_time) == (labels, numbers, True)
+
+
 def test_other_values_are_groups_as_they_stand():
     assert groups("NCI", " nci", "NA", "", "2020") == ["NCI", "NCI", "NA", None, "2020"]
     assert groups("2011-12", "2012-13") == ["2011-12", "2012-13"]
     assert groups("2010", "2020", "7100", name="cost centre") == [2010, 2020, 7100]
+    assert not filled(Groups("age"), ["18-19", "20-21"]).grouping().is_time
     assert groups("007", "7") == ["007", "7"]

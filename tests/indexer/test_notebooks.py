@@ -84,6 +84,11 @@ def test_a_frames_index_is_kept_and_its_text_columns_are_found_or_joined(indexer
     assert indexed["meshtag_headings"].iloc[1] == names(indexer.suggest("A trial", f"{MALARIA} Aspirin"))
 
 
+def test_a_frame_whose_title_is_not_found_gets_a_warning(indexer):
+    with pytest.warns(UserWarning, match="no title column among .'Name', 'abstract'."):
+        indexer.index_frame(pd.DataFrame({"Name": [ASTHMA], "abstract": [MALARIA]}))
+
+
 def test_the_transformer_gives_the_scores_of_index(indexer, toy_model):
     transformer = pickle.loads(pickle.dumps(clone(MeshTransformer(toy_model))))
     scores = transformer.fit_transform([ASTHMA, None])
@@ -119,6 +124,8 @@ def test_the_tree(toy_model):
     assert (mesh.parents("Female"), mesh.get("Astma"), "Astma" in mesh) == ([], None, False)
     with pytest.raises(KeyError, match="did you mean 'Asthma'"):
         mesh.lookup("Astma")
+    with pytest.raises(KeyError, match="did you mean 'Lung Diseases' or 'Lung Neoplasms'"):
+        mesh.lookup("lung")
 
 
 def test_results_show_as_a_table_in_which_markup_stays_text():

@@ -36,15 +36,43 @@ _DATES = [
 # Alone in a column these are periods of their own, such as the financial year 2011-12.
 _MONTHS = [re.compile(rf"{_Y}[-/]{_M}"), re.compile(rf"{_M}[-/.]{_Y}")]
 _PERIOD = re.compile(rf"(?:fy ?)?{_Y}[-–/ ]?(?:\d\d|\d{{4}}|[qh][1-4])")
+_FISCAL = r"(?:fy ?)?"
+_SPAN = re.compile(rf"{_FISCAL}{_YY} ?[-–/] ?{_YY}")
+_QUARTERS = [
+    re.compile(rf"{_FISCAL}(?P<year>{_YY})[-/ ]?(?P<part>[qh][1-4])"),
+    re.compile(rf"(?P<part>[qh][1-4])[-/ ]?{_FISCAL}(?P<year>{_YY})"),
+]
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,14}")
 
 
 def _year(text: str, patterns: list[re.Pattern[str]]) -> int | None:
     found = next(filter(None, (pattern.fullmatch(text) for pattern in patterns)), None)
-    if not found:
-        return None
-    year = int(found[1].lstrip("'"))
+    return _full_year(found[1]) if found else None
+
+
+def _full_year(digits: str) -> int:
+    year = int(digits.lstrip("'"))
     return year if year > 99 else year + (1900 if year >= 69 else 2000)  # as strptime does
+
+
+def _period(text: str) -> tuple[int, str] | None:
+    """The year and the part of a quarter such as Q1 2020, or of a financial year such as 2019/20."""
+    if span := _SPAN.fullmatch(text):
+        start, end = map(_full_year, span.groups())
+        is_year = len(span[1]) == 4 or text.startswith("fy")  # 18-19 may be ages
+        return (start, "") if is_year and (end - start) % 100 == 1 and end <= start + 1 else None
+    found = next(filter(None, (pattern.fullmatch(text) for pattern in _QUARTERS)), None)
+    return (_full_year(found["year"]), found["part"]) if found else None
+
+
+def _periods(texts: list[str | None]) -> tuple[list[Label], list[Label]] | None:
+    """If all are periods: each by its period's first spelling, and those in the order of time."""
+    periods = {text: _period(text.casefold()) for text in texts if text and not is_absent(text)}
+    spellings = {period: text for text, period in reversed(periods.items()) if period}
+    if not periods or None in periods.values():
+        return None
+    labels: list[Label] = [spellings[found] if (found := periods.get(text or "")) else None for text in texts]
+    return labels, [*map(spellings.get, sorted(spellings)), *[None] * (None in labels)]
 
 
 @dataclass(frozen=True)
@@ -95,20 +123,26 @@ class Groups:
         return list(years)
 
     def grouping(self) -> Grouping:
-        years = self._years()
         texts = [None if text.casefold() in _EMPTY else text for text, _ in self._first]
+        periods = _periods(texts)
+        years = None if periods else self._years()
         given = list(filter(None, texts))
         labels: list[Label] = years or list(texts)
         if not years and all(map(_WHOLE.fullmatch, given)):
             labels = [text and int(text) for text in texts]
-        ordered = sorted(dict.fromkeys(labels), key=_order)
+        labels, ordered = periods or (labels, sorted(dict.fromkeys(labels), key=_order))
         numbers = {label: number for number, label in enumerate(ordered)}
         return Grouping(
             ordered,
             np.array([numbers[label] for label in labels])[self._numbers],
-            is_time=bool(years) or all(_PERIOD.fullmatch(text.casefold()) for text in given),
-            from_dates=bool(years) and any(len(text) > 7 and not is_absent(text) for text in given),
+            is_time=bool(years or periods) or all(_PERIOD.fullmatch(text.casefold()) for text in given),
+            from_dates=bool(years) and any(map(_is_date, given)),
         )
+
+
+def _is_date(text: str) -> bool:
+    """Of a value in a column of years and dates."""
+    return not is_absent(text) and not _year(text.casefold(), _DATES[:2])
 
 
 def _order(label: Label) -> tuple[bool, int, str]:

@@ -75,6 +75,9 @@ class PortfolioReader:
         by = request.by or ("year" if request.by_year_if_possible else None)
         self._groups = Groups(by) if by else None
         self._amounts = Amounts(request.weight) if request.weight else None
+        asked = (by, self._groups), (request.weight, self._amounts)
+        self._columns = [(name, column) for name, column in asked if name and column]
+        self._by_names: set[str] = set()  # what the files call that column
         self._files: list[str] = []
         self._starts: list[int] = []
         self._origins: list[Origin] = []
@@ -125,7 +128,6 @@ class PortfolioReader:
         """Takes note of each record, and yields those that the model has to score."""
         self._files.append(file)
         self._starts.append(len(self._origins))
-        columns = [column for column in (self._groups, self._amounts) if column]
         unseen = {name for name in (self._request.by, self._request.weight) if name}
         previous, names = "", tuple[str, ...]()
         for _, line, citation in records:
@@ -137,12 +139,14 @@ class PortfolioReader:
                     self._add_stored(row - 1, cells, place)
                 continue
             previous = number
-            for column in columns:
-                cell = cells.get(column.column)
-                if cell is msgspec.UNSET and fold(column.column) == "file":
+            if place.record == 1:
+                self._name_groups(cells)
+            for name, column in self._columns:
+                cell = cells.get(name)
+                if cell is msgspec.UNSET and fold(name) == "file":
                     cell = Path(file).name
                 if cell is not msgspec.UNSET:
-                    unseen.discard(column.column)
+                    unseen.discard(name)
                 column.add(None if cell is msgspec.UNSET else cell, place)
             if unseen and cells.is_table_row:
                 break
@@ -158,9 +162,16 @@ class PortfolioReader:
             if len(self._origins) - self._starts[-1] != 1:
                 raise error
             self._doubts.append((min(unseen), error))  # one document of a folder may lack what others have
-        self._seen.update({column.column for column in columns} - unseen)
+        self._seen.update({name for name, _ in self._columns} - unseen)
         if self._amounts:
             self._amounts.end_file()
+
+    def _name_groups(self, cells: Cells) -> None:
+        """As the files do, while they agree."""
+        if self._groups:
+            asked = self._columns[0][0]
+            self._by_names.add(own := cells.column_name(asked))
+            self._groups.column = own if len(self._by_names) == 1 else asked
 
     def _add_headings(self, row: int, citation: Citation, cells: Cells, place: Place) -> Origin:
         reviewed = reviewed_headings(citation, self._vocabulary) if cells.may_be_reviewed else None

@@ -50,6 +50,9 @@ def _table(summary: Summary, counts: Counts, cells: list[int], total: float, acr
     def shown(value: float) -> str:
         return _number(value, scale, is_whole and (summary.is_exact or scale >= 100))
 
+    def end(value: float) -> str:
+        return _number(value, scale, is_whole and (not amounts or scale >= 100))
+
     names = ["(none)" if label is None else one_line(str(label))[:16] for label in labels]
     measure = "All" if across else one_line(amounts.column)[:30] if amounts else "Records"
     rows: list[list[str] | str] = [["Category", "UI", *names, measure, "Share"]]
@@ -63,8 +66,8 @@ def _table(summary: Summary, counts: Counts, cells: list[int], total: float, acr
         row.append("" if category == NO_CATEGORY else summary.categories.uis[category])
         row += [shown(grouped.get((group, category), 0)) for group in range(len(labels))]
         row += [shown(count[cell]), f"{count[cell] / total:.1%}" if total else ""]
-        rows.append(row if summary.is_exact else [*row, f"{shown(low[cell])} to {shown(high[cell])}"])
-    rows += ["", ["All records", "", *(shown(summary.totals[g]) for g in range(len(labels))), shown(total)]]
+        rows.append(row if summary.is_exact else [*row, f"{end(low[cell])} to {end(high[cell])}"])
+    rows += ["", ["All records", "", *map(end, summary.totals[: len(labels)]), end(total)]]
     if not summary.is_exact and isinstance(rows[0], list):
         rows[0].append("90% interval")
     return _aligned(rows)

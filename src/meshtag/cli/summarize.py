@@ -22,6 +22,7 @@ from meshtag.formats.source import ReadOptions
 from meshtag.progress import Progress
 
 if TYPE_CHECKING:
+    from meshtag.analysis.categories import Categories
     from meshtag.analysis.portfolio import Scorer
 
 _WRITERS = {
@@ -50,10 +51,40 @@ def _is_path(word: str) -> bool:
 
 def _format(name: str | None, output: Path) -> str:
     if not (name := name or _ENDINGS.get(suffix_of(output))):
-        raise UsageError(f"{output}: give --format, or end the name in one of{' '.join(_ENDINGS)}")
+        raise UsageError(
+            f"{output}: give --format, or end the name in one of {' '.join(filter(None, _ENDINGS))}"
+        )
     if name == "xlsx" and output == DASH and sys.stdout.isatty():
         raise UsageError("a workbook cannot be shown in a terminal; give -o summary.xlsx")
     return name
+
+
+def _once(_: click.Context, option: click.Parameter, names: tuple[str, ...]) -> str | None:
+    """Left to itself, click would keep the last in silence."""
+    if len(set(names)) > 1:
+        raise UsageError(f"{option.opts[0]} takes one column; make a column that combines yours")
+    return names[0] if names else None
+
+
+_column = partial(click.option, metavar="COLUMN", multiple=True, callback=_once)
+
+
+def _check_headings(texts: Sequence[str], categories: "Categories", folder: Path) -> None:
+    """People type lay words here, so the model is asked what an unknown one may mean."""
+    from meshtag.mesh.hierarchy import UnknownHeadingError
+
+    for text in texts:
+        try:
+            categories.named([text])
+        except UnknownHeadingError as error:
+            from meshtag.indexer.lookup import heading_search
+            from meshtag.models.storage import StoredModel
+
+            search = heading_search(StoredModel.load(folder), categories.vocabulary)
+            if not (hits := search.find(text, 3, subjects_only=True)):
+                raise
+            near = " or ".join(repr(hit.name) for hit in hits)
+            raise UsageError(f"unknown heading {text!r}: did you mean {near}?") from error
 
 
 def _records(files: Sequence[Path], reading: ReadOptions, tally: Tally) -> Iterator[Located]:
@@ -78,8 +109,8 @@ def _records(files: Sequence[Path], reading: ReadOptions, tally: Tally) -> Itera
     "--branch", multiple=True, metavar="HEADING...", help="Only those below these, such as Diseases."
 )
 @click.option("--under", multiple=True, metavar="HEADING...", help="Count by these headings instead.")
-@click.option("--by", metavar="COLUMN", help="Count for each value of this column; dates count by year.")
-@click.option("--weight", metavar="COLUMN", help="Add up this column, such as the cost, instead of records.")
+@_column("--by", help="Count for each value of this column; dates count by year.")
+@_column("--weight", help="Add up this column, such as the cost, instead of records.")
 @click.option(
     "--fractional", is_flag=True, help="Split each record among its categories, so that they add up."
 )
@@ -145,7 +176,9 @@ def command(
     progress, folder, own, tally = Progress(visible=True), model or BUNDLED_MODEL, headings == "own", Tally()
     threshold, vocabulary = read_manifest(folder).threshold, load_vocabulary(folder)
     vocabulary = load_vocabulary(mesh, base=vocabulary, progress=progress) if mesh else vocabulary
-    choice = Choice.of(Categories(vocabulary), under, depth, branch, fractional=fractional)
+    categories = Categories(vocabulary)
+    _check_headings([*under, *branch], categories, folder)
+    choice = Choice.of(categories, under, depth, branch, fractional=fractional)
 
     def load_scorer() -> "Scorer":
         from meshtag.indexer import Indexer

@@ -1,5 +1,6 @@
 """What a record holds besides its citation: any column by its name, and the results of an earlier run."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -28,7 +29,14 @@ _suggestions = msgspec.json.Decoder(list[_Suggestion]).decode
 @lru_cache(maxsize=256)
 def _places(name: str, columns: tuple[str, ...]) -> Sequence[int]:
     named = columns_named(name, columns)
-    return named or (layout_of(columns).get(fold(name), []) if fold(name) in _ROLES else [])
+    return named or (layout_of(columns).get(fold(name), [])[:1] if fold(name) in _ROLES else [])
+
+
+def _items(text: str) -> list[str]:
+    """Of a list as we write one, or as pandas does: `['D1', 'D2']` or `[0.9 0.8]`."""
+    if text.startswith("["):
+        return re.findall(r"[^\s,'\"\[\]]+", text)
+    return text.replace(" ", "").replace(",", ".").split(";")
 
 
 class Cells:
@@ -69,6 +77,11 @@ class Cells:
         value = getattr(self._citation, role, None) or first(self._original.fields, role)
         return value if role in _ROLES and value else msgspec.UNSET
 
+    def column_name(self, name: str) -> str:
+        """What the file calls the column that `get` reads: `year` may be its Fiscal Year."""
+        places = _places(name, self.names)
+        return self.names[places[0]].strip() if places else name
+
     def _ours(self, name: str) -> str:
         return cell_text(self._at(self.names.index(name))).strip() if name in self.names else ""
 
@@ -96,8 +109,7 @@ class Cells:
                 return ([], []) if self._ours("meshtag_mesh_year") or self.record_number else None
             if f"meshtag_score{plural}" not in self.names:
                 return None
-            uis = listed.replace(" ", "").split(";")
-            scores = list(map(float, self._ours(f"meshtag_score{plural}").replace(",", ".").split(";")))
+            uis, scores = _items(listed), list(map(float, _items(self._ours(f"meshtag_score{plural}"))))
             if len(uis) != len(scores):
                 raise ValueError(f"meshtag_ui{plural} and meshtag_score{plural} differ in length")
         if scores and not (min(scores) >= 0 and max(scores) <= 1 and sum(scores) >= 0):  # NaN fails the last

@@ -1,6 +1,7 @@
 """Indexing the rows of a pandas or Polars data frame. Neither library is imported unless a frame is its."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
@@ -67,6 +68,9 @@ def frame_citations(frame: Any, title: Columns, abstract: Columns) -> Iterator[C
         texts["abstract"] = list(map(joined, zip(texts.get("abstract", more), more, strict=True)))
     if not texts:
         raise UsageError(f"no title or abstract column among {names[:60]}; name them as title= and abstract=")
+    if not chosen and not {"title", "text"} & texts.keys():
+        message = f"no title column among {names[:60]}, so only abstracts are read; name one as title="
+        warnings.warn(message, stacklevel=3)
     return (as_citation(dict(zip(texts, row, strict=True))) for row in zip(*texts.values(), strict=True))
 
 

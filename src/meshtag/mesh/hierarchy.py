@@ -28,17 +28,22 @@ def descriptor_number(vocabulary: Vocabulary, key: Key) -> int:
     text = key if isinstance(key, str) else key.ui or key.name
     if (number := _find(vocabulary, text)) is not None:
         return number
+    near = _near_names(vocabulary, fold(text[:200]))
+    hint = f"did you mean {' or '.join(map(repr, near))}? See" if near else "see"
+    raise UnknownHeadingError(f"unknown heading {text!r}: {hint} meshtag mesh search")
+
+
+def _near_names(vocabulary: Vocabulary, text: str) -> list[str]:
+    """Those spelt nearly so, then the broadest that begin with these words."""
     from rapidfuzz import fuzz, process
 
-    near = process.extract(
-        text[:200], vocabulary.names, scorer=fuzz.ratio, processor=fold, limit=3, score_cutoff=70
-    )
-    hint = (
-        f"did you mean {' or '.join(repr(name) for name, _, _ in near)}?"
-        if near
-        else "see meshtag mesh search"
-    )
-    raise UnknownHeadingError(f"unknown heading {text!r}: {hint}")
+    names, positions = list(map(fold, vocabulary.names)), vocabulary.tree.positions
+    spelt = [
+        place for _, _, place in process.extract(text, names, scorer=fuzz.ratio, limit=3, score_cutoff=81)
+    ]
+    longer = [number for number, name in enumerate(names) if name.startswith((f"{text} ", f"{text},"))]
+    longer.sort(key=lambda number: (min(map(len, positions[number]), default=0), len(names[number])))
+    return [vocabulary.names[number] for number in dict.fromkeys(spelt + longer)][:3]
 
 
 def _find(vocabulary: Vocabulary, text: str) -> int | None:

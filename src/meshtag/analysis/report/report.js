@@ -36,7 +36,7 @@ function drawNumbers(categories) {
       "table",
       {},
       h("thead", {}, h("tr", {}, names.filter(Boolean).map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", {}, categories.map(row)),
+      h("tbody", {}, [...categories].sort((a, b) => !a.ui - !b.ui).map(row)),
       h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, "All records"), totals.map((text) => h("td", {}, text)))),
     ),
   );
@@ -68,7 +68,7 @@ if (data.by) {
   };
   const options = ["All", ...data.groups.map((group) => group.label)].map((label) => h("option", {}, label));
   find("#group").append(data.by, " ", h("select", { onchange }, options));
-  find("#group").hidden = false;
+  find("#group").hidden = find("#shading").hidden = false;
 }
 find("#size").textContent = [
   `${exactly(data.size)} record${data.size === 1 ? "" : "s"}`,
