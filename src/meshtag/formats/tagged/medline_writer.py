@@ -43,7 +43,7 @@ def _converted(citation: Citation, output: Output) -> list[Entry]:
             for tag in (["CN"] if isinstance(name, GroupName) else ["FAU", "AU"])
         ),
         ("LA", record.language),
-        ("PT", record.types or [_ARTICLE]),
+        ("PT", record.types or ([] if output.reviewed else [_ARTICLE])),
         ("TA", record.journal),
         ("JT", record.journal),
         ("RN", (f"0 ({spell(concept)})" for concept in record.supplementary)),

@@ -117,7 +117,7 @@ def _add_article(document: Element, record: Metadata, output: Output) -> None:
                 add_element(author, "LastName", last)
                 _add_known(author, "ForeName", given)
     add_element(article, "Language", _language_code(record.language) or UNKNOWN_LANGUAGE)
-    for name in record.types or [ARTICLE]:
+    for name in record.types or ([] if output.reviewed else [ARTICLE]):
         add_element(list_in(article, "PublicationTypeList"), "PublicationType", name, UI=output.ui_of(name))
 
 
