@@ -39,6 +39,13 @@ def press(page, keys):
         page.keyboard.press(key)
 
 
+def tap(page, x, y):
+    """With a finger, whose click goes to whatever is there once it has lifted."""
+    session = page.context.new_cdp_session(page)
+    for kind, points in [("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])]:
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 

@@ -29,6 +29,7 @@ RULES = [
     ("pneumonia", "Pneumonia", 0.2, None),
     ("lecanemab", "lecanemab", 0.85, None),
 ]
+WARNINGS = {" und ": "not-english", "sonnet": "out-of-scope", "?": "too-short"}
 
 ASTHMA = {
     "title": "Budesonide for asthma in children",
@@ -93,7 +94,7 @@ class ScriptedIndexer:
             self.last = citation
             found = [label for label in _headings(citation, explain) if label.score >= cut]
             labels = {s.key: [h for h in found if space_of(h.ui) is s][:limit] for s in LABEL_SPACES}
-            warnings = ["not-english"] if " und " in citation.title else []
+            warnings = [warning for sign, warning in WARNINGS.items() if sign in citation.title]
             types = ["Review"] if "inhaler" in citation.abstract else []
             yield citation, Headings(**labels, publication_types=types, mesh_year=2024, warnings=warnings)
 

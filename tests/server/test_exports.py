@@ -164,6 +164,32 @@ def test_decisions_on_a_records_own_headings_are_exported(api, format):
     assert "Malaria" in text_of(exported) and "lecanemab" in text_of(exported)
 
 
+@pytest.mark.parametrize("format", OWN_FORMATS)
+def test_a_record_with_only_a_rejection_is_in_the_export_of_its_export(api, format):
+    (record,) = api.upload(MEDLINE, "pubmed.nbib")
+    api.change(record, operation("state", "Aspirin", "rejected")).raise_for_status()
+    api.upload(api.get(EXPORT, params={"format": format}).content, "again")
+    reply = api.get(EXPORT, params={"file": api.files()[0]["id"], "format": format}).raise_for_status()
+    assert "Kenya" in text_of(reply.content) and "Aspirin" not in text_of(reply.content)
+
+
+@pytest.mark.parametrize("format", ["marcxml", "mods", "oai-dc"])
+def test_a_reviewed_catalogue_record_can_be_exported_again(reviewed, format):
+    reviewed.upload(reviewed.get(EXPORT, params={"format": format}).content, "again")
+    assert (
+        "Zebrafish" in reviewed.get(EXPORT, params={"file": reviewed.files()[0]["id"], "format": format}).text
+    )
+
+
+def test_a_rejected_journal_article_does_not_return_as_the_default_type(api):
+    (record,) = api.upload(b"Title,Publication Types\nAsthma,Journal Article\n", "list.csv")
+    types = operation("type", "Journal Article", "rejected"), operation("type", "Letter", "accepted")
+    api.change(record, *types).raise_for_status()
+    for format in ("medline", "pubmed-xml"):
+        text = api.get(EXPORT, params={"format": format}).text
+        assert "Letter" in text and "Journal Article" not in text
+
+
 def test_json_lines_list_only_what_was_accepted(api):
     (record,) = api.upload(MEDLINE, "pubmed.nbib")
     decide_on_own(api, record)

@@ -1,6 +1,7 @@
 """On the review page no decision is lost, and none is made by accident."""
 
 import random
+import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -17,6 +18,7 @@ from tests.server.browsing import (
     shows,
     stale_tab,
     states,
+    tap,
     upload,
     warns_on_leaving,
 )
@@ -155,6 +157,43 @@ def test_a_held_key_or_a_double_click_decides_once(tabs, api):
     ]
 
 
+def test_the_second_half_of_a_double_click_does_not_act_on_what_the_first_brought(tabs, api):
+    record = api.upload()[0]
+    page = open_record(tabs, api, record)
+    button(page, "Add a heading").dblclick()
+    expect(page.get_by_role("combobox", name="Search MeSH")).to_be_focused()
+    press(page, "Escape")
+    button(page, "Finish").dblclick()
+    expect(page.get_by_role("dialog")).to_contain_text("No heading is accepted")
+    press(page, "Escape")
+
+    # Here the dialog's list comes to lie under the pointer.
+    page.set_viewport_size({"width": 360, "height": 568})
+    button(page, "Qualifiers of Asthma").click()
+    page.get_by_role("checkbox", name="surgery").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.get_by_role("checkbox", name="surgery")).not_to_be_checked()
+    page.get_by_label("Filter the qualifiers").fill("surgery")
+    for _ in range(2):
+        page.keyboard.down("Enter")
+    saved(page)
+    assert api.decided(record) == {"Asthma/*drug therapy/surgery"}
+
+
+@pytest.mark.parametrize(("opener", "cover"), [("List of records", "#queue"), ("Export", "#export-dialog")])
+def test_a_tap_beside_a_drawer_or_dialog_only_closes_it(tabs, api, opener, cover):
+    record = api.upload()[0]
+    page = open_record(tabs, api, record)
+    page.set_viewport_size({"width": 390, "height": 800})
+    box = button(page, "Accept Child").bounding_box()
+    button(page, opener).click()
+    expect(page.locator(cover)).to_be_visible()
+    tap(page, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator(cover)).to_be_hidden()
+    assert "Child, undecided" in states(page)
+
+
 def test_finish_pressed_twice_finishes_one_record_and_warns_if_nothing_is_accepted(tabs, api):
     records = api.upload()
     for record in records[:2]:
@@ -238,6 +277,31 @@ def test_a_change_to_a_deleted_record_is_not_called_saved(tabs, api):
     expect(page.locator("#saving")).to_have_text("Not saved")
 
 
+def test_a_tab_left_open_decides_nothing_in_another_reviews_file(tabs, tmp_path):
+    with in_thread(ScriptedIndexer(), tmp_path / "one.sqlite") as api:
+        (record,) = api.upload(b"title,id\nAsthma at home,1\n", "one.csv")
+        page = stale_tab(tabs, api, record)
+    with in_thread(ScriptedIndexer(), tmp_path / "other.sqlite", port=api.port) as api:
+        assert api.upload(b"title,id\nAsthma at work,1\n", "other.csv") == [record]
+        press(page, "a")
+        expect(page.get_by_role("alert")).to_contain_text("another reviews file")
+        bring_to_front(page)
+        button(page, "Review other.csv").click()
+        shows(page, "Asthma at work")
+        assert (states(page), api.decided(record)) == (["Asthma, undecided"], set())
+
+
+def test_decisions_that_a_restored_backup_lacks_are_not_shown_as_saved(tabs, tmp_path):
+    path, backup = tmp_path / "reviews.sqlite", tmp_path / "backup.sqlite"
+    with in_thread(ScriptedIndexer(), path) as api:
+        page = open_record(tabs, api, api.upload()[0])
+        shutil.copy(path, backup)
+        press(page, "a")
+        saved(page)
+    with in_thread(ScriptedIndexer(), backup, port=api.port):
+        expect(item(page, "Asthma, undecided")).to_be_visible()
+
+
 KEYS = ["j", "j", "k", "a", "a", "r", "c", "s", "u", "t", "Shift+A", "q Enter Escape", "q ArrowDown * Escape"]
 SCREEN = """() => [...document.querySelectorAll("[data-item]")].map((row) => ({
     name: row.querySelector(".name").textContent,
@@ -316,6 +380,6 @@ def test_two_tabs_at_random_while_the_server_stops_and_starts(tabs, tmp_path, se
         ]
         accepted = {spelt(row) for row in kept if row["state"] == "accepted"}
         standing = {*map(spelt, kept), "Not A Heading"}
-        for format in ("jsonl", "medline", "ris", "bibtex", "pubmed-xml", "csv"):
+        for format in ("jsonl", "medline", "ris", "bibtex", "pubmed-xml", "csv", "xlsx"):
             (back,) = api.upload(api.get(EXPORT, params={"format": format, "file": 1}).content, "back")
             assert api.standing(back) == (accepted if format == "jsonl" else standing), format

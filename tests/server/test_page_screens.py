@@ -109,6 +109,9 @@ def test_a_file_dropped_twice_at_once_is_listed_once(tabs, api):
     upload(page, RIS)
     api.indexer.open.set()
     shows(page, "Malaria near the lake")
+    page.get_by_role("link", name="all files").click()
+    upload(page, RIS.replace(b"\n", b"\r\n"), "copy.ris")
+    expect(page.get_by_role("alert")).to_contain_text("copy.ris has the same records as search.ris")
     assert len(api.files()) == 1
 
 
@@ -140,6 +143,7 @@ def test_messages_suit_the_page_and_the_file(tabs, api):
         notice = page.get_by_role("alert").filter(has_text=name)
         expect(notice).to_be_visible()
         expect(notice).not_to_contain_text(re.compile("--|encoding", re.IGNORECASE))
+        expect(page.get_by_role("alert")).to_have_count(1)
     upload(page, b'{"title": "Kinder und Husten"}\n' + b'{"title": broken\n' * 30, "list.jsonl")
     shows(page, "Kinder und Husten")
     expect(page.locator("#warnings")).to_contain_text("does not seem to be in English")
@@ -147,6 +151,19 @@ def test_messages_suit_the_page_and_the_file(tabs, api):
     page.get_by_role("link", name="all files").click()
     page.locator("#file-list summary").click()
     expect(page.get_by_text("These are the first 20; 10 more are not listed.")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("title", "warning", "advice"),
+    [
+        ("The sonnet and pneumonia", "not seem to be about biomedicine", "no heading to offer"),
+        ("Pneumonia?", "too short", "Lower it"),
+    ],
+)
+def test_a_warning_is_shown_with_advice_that_suits_it(tabs, api, title, warning, advice):
+    page = open_record(tabs, api, api.post(RECORDS, json={"title": title}).json()["id"])
+    expect(page.locator("#warnings")).to_contain_text(warning)
+    expect(page.locator("#no-headings")).to_contain_text(advice)
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 320)])
@@ -180,6 +197,7 @@ def test_axe_finds_no_fault_in_any_view_or_dialog(tabs, api, scheme, width):
 
 
 def test_a_document_says_which_part_of_it_is_shown(tabs, api):
-    paper = "---\ntitle: Asthma at work\n---\n\n# Abstract\n\nBakers were asked about flour.\n\n# Methods\n\nWe asked."
+    abstract = "Bakers were asked about flour at their work. " * 8
+    paper = f"# Asthma at work\n\n## Abstract\n\n{abstract}\n\n## Introduction\n\nWe asked."
     page = open_record(tabs, api, api.upload(paper.encode(), "paper.md")[0])
     expect(page.locator("#source")).to_contain_text("Text: the abstract")

@@ -63,6 +63,7 @@ Operation = Annotated[SetState | SetStar | SetQualifier | SetType | SetFinished,
 
 class ReviewChange(StrictBody):
     id: Name = Field(description="Chosen by the sender. A change that is sent again is not applied again")
+    fingerprint: Name | None = Field(None, description="If the record has another, the answer is 404")
     operations: list[Operation] = Field(
         max_length=2000, description="One without `was` is applied whatever its field holds"
     )

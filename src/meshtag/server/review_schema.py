@@ -78,6 +78,7 @@ class OwnHeading(BaseModel):
 
 class RecordUnderReview(BaseModel):
     id: int
+    fingerprint: str = Field(description="Tells it from the record that has this id in another reviews file")
     file: int
     source_id: str | None = Field(description="The record's id in its file, such as a PMID")
     title: str

@@ -14,6 +14,7 @@ from meshtag.server.certainty import candidates, certainty
 from meshtag.server.changes import ChangeResult, Outcome, ReviewChange, applied
 from meshtag.server.descriptors import describe, existing_headings, unknown_headings
 from meshtag.server.guards import reviews_router
+from meshtag.server.problems import NotFound
 from meshtag.server.queue import LARGEST, QueueQuery
 from meshtag.server.review_schema import RecordUnderReview, Review, Summary
 from meshtag.server.rules import checked, offered
@@ -70,6 +71,7 @@ async def show_record(record_id: Id, services: Services) -> RecordUnderReview:
     described = (describe(vocabulary, ui) for ui in dict.fromkeys(label.ui for label in labels))
     return RecordUnderReview(
         id=stored.id,
+        fingerprint=stored.fingerprint,
         file=stored.file,
         source_id=citation.id,
         title=citation.title,
@@ -92,6 +94,8 @@ def change_review(record_id: Id, change: ReviewChange, services: Services) -> Ch
     vocabulary = services.indexer.vocabulary
 
     def apply(stored: StoredRecord) -> tuple[Review, list[Outcome]]:
+        if change.fingerprint not in (None, stored.fingerprint):
+            raise NotFound(f"record {record_id} has another fingerprint in this reviews file")
         try:
             result = applied(stored.review, offered(stored, vocabulary), change.operations)
         except ValidationError as error:

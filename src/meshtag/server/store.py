@@ -23,7 +23,7 @@ PASTED = "pasted"  # the digest of the one file that holds pasted texts
 MOST_PROBLEMS = 20
 _ROWS = 200  # a transaction's share of a long job, so that a decision never waits long behind it
 
-_RECORDS = """SELECT reviews.id, file, citation, suggestions, review
+_RECORDS = """SELECT reviews.id, file, citation, suggestions, review, added
     FROM reviews JOIN records USING (id) JOIN files ON files.id = file WHERE digest IS NOT NULL"""
 
 
@@ -51,12 +51,14 @@ class StoredRecord(NamedTuple):
     citation: Citation
     suggestions: Suggestions | None
     review: Review
+    fingerprint: str  # tells it from the record that has its id in another reviews file
 
 
 def _stored(row: sqlite3.Row) -> StoredRecord:
     suggestions = Suggestions.model_validate_json(row["suggestions"]) if row["suggestions"] else None
     review = Review.model_validate_json(row["review"])
-    return StoredRecord(row["id"], row["file"], unpack(row["citation"]), suggestions, review)
+    fingerprint = hashlib.sha256(row["added"].encode() + row["citation"]).hexdigest()[:16]
+    return StoredRecord(row["id"], row["file"], unpack(row["citation"]), suggestions, review, fingerprint)
 
 
 def _record(db: sqlite3.Connection, record: int) -> StoredRecord:
@@ -73,9 +75,9 @@ def _insert(db: sqlite3.Connection, file: int, citation: Citation, packed: bytes
     return record
 
 
-def _put(db: sqlite3.Connection, record: int, review: Review) -> None:
+def _put(db: sqlite3.Connection, record: int, review: Review, status: str | None = None) -> None:
     query = "UPDATE reviews SET review = ?, status = ? WHERE id = ?"
-    db.execute(query, (review.model_dump_json(), review.status, record))
+    db.execute(query, (review.model_dump_json(), status or review.status, record))
 
 
 class Store:
@@ -144,8 +146,8 @@ class Store:
                     for citation, packed, review in rows:
                         content.update(packed)
                         record = _insert(db, file, citation, packed)
-                        if review:
-                            _put(db, record, review)
+                        if review:  # Even with no decision to show, it belongs in the next export.
+                            _put(db, record, review, "begun")
             with self._writing() as db:
                 query = "SELECT id FROM files WHERE digest = ? OR content = ?"
                 if same := db.execute(query, (digest, content.hexdigest())).fetchone():

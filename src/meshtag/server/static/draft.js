@@ -1,12 +1,13 @@
 // The reviews as this tab sees them: what the server has, and the changes on their way there.
 //
-// A change is {id, record, title, label, operations}. It is `pending` until the server has answered. If any of it
-// was not applied, that part is among the `refused` until the user applies it again or dismisses it.
+// A change is {id, record, fingerprint, title, label, operations}. It is `pending` until the server has answered.
+// If any of it was not applied, that part is among the `refused` until the user applies it again or dismisses it.
 
 import { call, Failure } from "./api.js";
 import { applied, inverse, keyOf, rebased, statusOf } from "./review.js";
 
 const RETRY_MS = 1000;
+const GONE = "the record has been deleted, or the server now has another reviews file";
 const STORAGE_KEY = `meshtag-unsaved ${location.pathname}`;
 
 const drafts = new Map();
@@ -30,15 +31,15 @@ function announce() {
 
 // Not randomUUID, which plain HTTP beyond loopback lacks.
 const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
-const titleOf = (record) => (record.title || record.abstract).slice(0, 60);
 
 class Draft {
   constructor(record) {
-    Object.assign(this, { id: record.id, file: record.file, record, saved: record.review });
+    const { id, fingerprint, file } = record;
+    Object.assign(this, { id, fingerprint, file, record, saved: record.review });
   }
 
   get changes() {
-    return outbox.pending.filter((change) => change.record === this.id);
+    return outbox.pending.filter(({ record, fingerprint }) => record === this.id && fingerprint === this.fingerprint);
   }
 
   get review() {
@@ -51,7 +52,8 @@ class Draft {
 
   /** Show a change at once, and save it. A `tentative` one gives way to other people's decisions. */
   change(operations, label, { tentative = false, undoable = true } = {}) {
-    const change = { id: newId(), record: this.id, title: titleOf(this.record), label, operations, tentative };
+    const title = (this.record.title || this.record.abstract).slice(0, 60);
+    const change = { id: newId(), record: this.id, fingerprint: this.fingerprint, title, label, operations, tentative };
     outbox.pending.push(change);
     if (undoable) history.push({ id: change.id, draft: this, label, operations });
     events.dispatchEvent(new CustomEvent("edit", { detail: { draft: this, label } }));
@@ -59,30 +61,33 @@ class Draft {
     send();
   }
 
-  /** Answers may arrive out of order. */
-  adopt(review) {
-    if (review.revision >= this.saved.revision) this.saved = review;
+  /** Answers may arrive out of order. One that nothing has overtaken since `before` counts even if its revision is
+   * lower, as it is once a backup has been put back. */
+  adopt(review, before) {
+    if (this.saved === before || review.revision >= this.saved.revision) this.saved = review;
   }
 }
 
 export const knownDraft = (id) => drafts.get(id);
 
-/** A record's draft, brought up to date with the server. */
+/** A record's draft, brought up to date with the server. It is a new one if the server has been started with another
+ * reviews file, in which the id means another record. */
 export async function fetchDraft(id) {
+  const before = drafts.get(id)?.saved;
   const record = await call("GET", `reviews/records/${id}`);
+  if (drafts.has(id) && drafts.get(id).fingerprint !== record.fingerprint) forget(drafts.get(id));
   if (!drafts.has(id)) drafts.set(id, new Draft(record));
   const draft = drafts.get(id);
-  const isNews = record.review.revision > draft.saved.revision;
+  const shown = JSON.stringify(draft.saved);
   Object.assign(draft.record.descriptors, record.descriptors);
-  draft.adopt(record.review);
-  if (isNews) announce();
+  draft.adopt(record.review, before);
+  if (JSON.stringify(draft.saved) !== shown) announce();
   return draft;
 }
 
-/** After a reload the server may have another reviews file, in which the id means another record. */
 async function draftFor(change) {
   const draft = knownDraft(change.record) ?? (await fetchDraft(change.record));
-  if (titleOf(draft.record) !== change.title) throw new Failure(404, "this server has no such record");
+  if (draft.fingerprint !== change.fingerprint) throw new Failure(404, GONE);
   return draft;
 }
 
@@ -104,11 +109,12 @@ export async function send() {
   sending = true;
   while (outbox.pending.length) {
     const [change] = outbox.pending;
-    const { id, operations } = change;
+    const { id, fingerprint, operations } = change;
     try {
       const draft = await draftFor(change);
-      const { review, outcomes } = await call("PATCH", `reviews/records/${draft.id}`, { json: { id, operations } });
-      draft.adopt(review);
+      const [before, json] = [draft.saved, { id, fingerprint, operations }];
+      const { review, outcomes } = await call("PATCH", `reviews/records/${draft.id}`, { json });
+      draft.adopt(review, before);
       recordOutcomes(change, outcomes);
     } catch (failure) {
       if (!failure.isFinal) {
@@ -117,7 +123,7 @@ export async function send() {
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         continue;
       }
-      const cause = failure.status === 404 ? "the record has been deleted" : failure.message;
+      const cause = failure.status === 404 ? GONE : failure.message;
       recordOutcomes(change, Array(operations.length).fill("refused"), cause);
     }
     outbox.pending.shift();

@@ -3,6 +3,7 @@
 import { call, download, Failure } from "./api.js";
 import { $, count, h, options, sentence } from "./dom.js";
 import { outbox, settled } from "./draft.js";
+import { arrivals } from "./navigation.js";
 import { dismiss, notify } from "./notices.js";
 
 const { format, unfinished } = $("export").elements;
@@ -49,6 +50,7 @@ function describe() {
     : `No record is ${begun ? "finished" : "reviewed"} yet.`;
 }
 
+arrivals.addEventListener("home", () => dismiss("export"));
 format.onchange = chooseFormat;
 unfinished.onchange = describe;
 

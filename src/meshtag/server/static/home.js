@@ -1,7 +1,7 @@
 // The first view: paste a text, bring a file, or go back to an earlier one.
 
 import { call } from "./api.js";
-import { $, ask, count, h, icon, options, redraw } from "./dom.js";
+import { $, ask, count, h, icon, options, redraw, sentence } from "./dom.js";
 import { settled } from "./draft.js";
 import { offerExport } from "./export.js";
 import { arrivals, DEFAULT_LIST, go, place } from "./navigation.js";
@@ -93,6 +93,7 @@ function entry(file) {
       button("Delete", () => remove(file), { class: "icon quiet", title: "Delete" }, icon("delete")),
     ),
     file.skipped > 0 && problems(file),
+    file.warnings.map((warning) => h("p", { class: "hint" }, sentence(forThePage(warning)))),
   );
 }
 

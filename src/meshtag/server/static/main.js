@@ -8,6 +8,7 @@ import "./keys.js";
 import { arrivals, followAddress, place } from "./navigation.js";
 import { report } from "./notices.js";
 import { refreshRecord } from "./record.js";
+import "./repeats.js";
 import { model } from "./review.js";
 import { setReachable } from "./status.js";
 import { uploads } from "./upload.js";
@@ -56,12 +57,15 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason.status) report(event.reason);
   else setReachable(false);
 });
-for (const dialog of document.querySelectorAll("dialog:not(#token-dialog)")) {
+// On the click, not the press: a finger's click would otherwise land on whatever the dialog had covered.
+for (const dialog of document.querySelectorAll("dialog:not(#token-dialog, #question-dialog)")) {
+  let pressedOutside = false;
   dialog.addEventListener("pointerdown", (event) => {
     const { left, right, top, bottom } = dialog.getBoundingClientRect();
     const inside = left <= event.x && event.x <= right && top <= event.y && event.y <= bottom;
-    if (event.target === dialog && !inside) dialog.close();
+    pressedOutside = event.target === dialog && !inside;
   });
+  dialog.addEventListener("click", ({ target }) => target === dialog && pressedOutside && dialog.close());
 }
 document.addEventListener("visibilitychange", () => place && pollIn(0));
 arrivals.addEventListener("home", poll);

@@ -6,14 +6,12 @@ const passing = new Map();
 let standing = [];
 
 function element({ topic, message, good, action, ondismiss }) {
-  // The second click of a double click would land on the notice that has moved up.
-  const once = (act) => (event) => event.detail < 2 && act();
   return h(
     "div",
     { class: good ? "notice good" : "notice", role: "alert", "data-key": topic },
     h("p", {}, message),
-    action && h("button", { onclick: once(action[1]) }, action[0]),
-    ondismiss && h("button", { class: "icon quiet", "aria-label": "Dismiss", onclick: once(ondismiss) }, icon("reject")),
+    action && h("button", { onclick: action[1] }, action[0]),
+    ondismiss && h("button", { class: "icon quiet", "aria-label": "Dismiss", onclick: ondismiss }, icon("reject")),
   );
 }
 
@@ -41,5 +39,6 @@ export function dismiss(topic) {
 }
 
 export function report(failure) {
-  notify("page", sentence(failure.message.replace(/^./, (letter) => letter.toUpperCase())));
+  const message = failure.message.replace(/^body\./, ""); // The server names a field as `body.abstract`.
+  notify("page", sentence(message.replace(/^./, (letter) => letter.toUpperCase())));
 }

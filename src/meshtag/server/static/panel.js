@@ -56,7 +56,8 @@ function section(space, index) {
 
 function emptyNote({ record }) {
   if (labels().length) return "";
-  const canLower = !record.suggestions.warnings.length && suggestedLabels(record).length;
+  const isReadable = record.suggestions.warnings.every((name) => name === "too-short");
+  const canLower = isReadable && suggestedLabels(record).length;
   return canLower
     ? "No heading reaches the threshold. Lower it, or add a heading."
     : "The model has no heading to offer for this text. You can add headings yourself.";
@@ -81,7 +82,7 @@ export function draw() {
     : "";
 
   const accepted = labels().filter((item) => item.state === "accepted").length;
-  $("tally").textContent = `${accepted} accepted · ${undecidedLabels().length} undecided`;
+  $("tally").textContent = `${accepted}\u00a0accepted · ${undecidedLabels().length}\u00a0undecided`;
   $("accept-rest").disabled = !undecidedLabels().length;
   $("threshold").value = threshold();
   $("threshold-value").value = threshold().toFixed(2);
@@ -161,8 +162,7 @@ export function nudgeThreshold(step) {
 
 $("items").addEventListener("click", (event) => {
   const [key, action] = [keyAt(event.target), event.target.closest("[data-action]")?.dataset.action];
-  // The second click of a double click would take back the first, or hit what a closing dialog uncovers.
-  if (!key || event.detail > 1) return;
+  if (!key) return;
   if (keyAt(document.activeElement) !== key) focusItems(key); // Safari does not focus a clicked button.
   if (action) ACTIONS[action](itemOf(key));
 });

@@ -74,7 +74,7 @@ dialog.addEventListener("keydown", (event) => {
   event.preventDefault();
   if (!shown.length) return;
   if (act) {
-    act(shown[cursor]);
+    if (!event.repeat) act(shown[cursor]);
     filter.select();
   } else {
     filter.focus();

@@ -218,4 +218,4 @@ $("queue-earlier").onclick = () => {
   return load();
 };
 $("queue-toggle").onclick = () => setOpen($("queue-toggle").getAttribute("aria-expanded") !== "true");
-$("record").addEventListener("pointerdown", (event) => $("queue").contains(event.target) || setOpen(false));
+$("queue-backdrop").onclick = () => setOpen(false);

@@ -42,14 +42,15 @@ function draw() {
 /** Gives whether the file is still being indexed. */
 export async function refreshRecord() {
   const mine = draft;
+  const leave = async (message) => {
+    if (place.id === mine.id && !mine.deleted && (await go(HOME, { replace: true }))) notify("page", message);
+  };
   try {
-    await fetchDraft(mine.id);
-    await refreshQueue();
+    if ((await fetchDraft(mine.id)) === mine) await refreshQueue();
+    else await leave("The server now has another reviews file, without the record that was open.");
   } catch (failure) {
     if (failure.status !== 404) throw failure;
-    if (place.id === mine.id && !mine.deleted && (await go(HOME, { replace: true }))) {
-      notify("page", "The record that was open has been deleted, in another tab or by someone else.");
-    }
+    await leave("The record that was open has been deleted, in another tab or by someone else.");
   }
   return file && file.scored < file.records;
 }

@@ -15,14 +15,17 @@ export const uploads = new EventTarget();
 export const progress = { sending: false, awaited: null, untouched: false };
 
 let refused = null; // The file that the form's options are for. With none, they are for the next drop.
+const topics = []; // of the notices about the last drop, which the next one takes away
 let queue = Promise.resolve();
 
 const FIELDS = /--(?:input-)?(format|encoding|\w+-column)\b/g;
+const FETCHING = /fetch their records with [\w ]*--pmid/;
 
 /** A reader's message names options of the command. Some are fields here; a clause about any other is dropped. */
 export function forThePage(message) {
   const fieldName = (_, name) => `“${name[0].toUpperCase()}${name.slice(1).replace("-", " ")}”`;
-  const [first, ...rest] = message.replace(FIELDS, fieldName).split("; ");
+  const reworded = message.replace(FIELDS, fieldName).replace(FETCHING, "export their records from PubMed");
+  const [first, ...rest] = reworded.split("; ");
   return [first, ...rest.filter((clause) => !/ --[a-z]/.test(clause))].join("; ");
 }
 
@@ -46,16 +49,19 @@ function offerOptions(file, options = {}) {
 
 async function upload(file, options) {
   const topic = `file ${file.name}`;
+  topics.push(topic);
   const onprogress = (sent) =>
     sent < 1 ? showProgress(`Sending ${file.name}…`, sent) : showProgress(`Reading ${file.name}…`);
   showProgress(`Sending ${file.name}…`, 0);
-  dismiss(topic);
   try {
     const added = await call("POST", "reviews/files", { query: { name: file.name, ...options }, file, onprogress });
     const unread = `${count(added.skipped, "record")} could not be read.`;
     const messages = [added.skipped && `${unread} ${sentence(forThePage(added.problems[0]))}`];
     messages.push(...added.warnings.map((warning) => sentence(forThePage(warning))));
     if (messages.some(Boolean)) notify(topic, messages.filter(Boolean).join(" "));
+    else if (added.name !== file.name) {
+      notify(topic, `${file.name} has the same records as ${added.name}, so they share one review.`, { good: true });
+    }
     return added.id;
   } catch (failure) {
     const cause = failure.status ? forThePage(failure.message) : "the server does not answer, or this is a folder";
@@ -70,6 +76,7 @@ function uploadAll(files) {
   const target = refused;
   const optionsFor = (file) => (!target || file.name === target.name ? typed : {});
   offerOptions(null);
+  topics.splice(0).forEach(dismiss);
   Object.assign(progress, { awaited: null, untouched: true });
   queue = queue.then(async () => {
     progress.sending = true;
