@@ -104,6 +104,20 @@ def test_an_indexed_frame_is_counted_however_pandas_saved_it(counts, toy_model, 
         assert counts(saved.to_csv(), *OWN) == expected != {}
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "id,cost,MeSH\n1,5,Asthma\n2,2\n"),
+        ("a.csv", "Cost,Meshtag UIs ,MESHTAG_SCORES\n5,D001249,0.9\n2,,\n"),
+        ("a.jsonl", '{"cost": 5, "mesh": ["Asthma"]}\n{"cost": 2, "mesh": []}\n'),
+        ("a.json", '{"cost": {"0": 5, "1": 2}, "mesh": {"0": "Asthma", "1": null}}'),
+    ],
+)
+def test_headings_are_counted_without_any_text(counts, name, text):
+    found = counts(text, *OWN, "--under", "Asthma", "--weight", "cost", "--fractional", name=name)
+    assert found == {("Asthma", None): 5, ("(none of these)", None): 2}
+
+
 def test_year_means_one_column_and_the_account_names_it(counts, summarize):
     text = "title,mesh,Project Start Date,Fiscal Year\nA,Neoplasms,2015-03,2020\nB,Neoplasms,2016-04,\n"
     assert counts(text, *OWN, "--by", "year") == {("Neoplasms", 2020): 1, ("Neoplasms", None): 1}

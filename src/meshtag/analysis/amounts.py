@@ -78,7 +78,8 @@ class Amounts:
     def _parse(self, text: str, place: Place) -> float:
         """NaN if it is no amount."""
         plain = " ".join(unicodedata.normalize("NFKC", text[:200]).split()).replace("’", "'")
-        found = _AMOUNT.fullmatch(re.sub("[−–]", "-", plain))
+        plain = re.sub("[−–]", "-", plain)
+        found = _AMOUNT.fullmatch(re.sub(r"^([^-]*\d)-$", r"-\1", plain))  # ledgers put the minus last
         if not found or (found["sign"] + found["inner"] == "(") != bool(found["end"]):
             return math.nan
         if found["sign"] and found["inner"]:

@@ -3,6 +3,7 @@
 import re
 from array import array
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import TypeAlias
 
 import numpy as np
@@ -42,12 +43,19 @@ _QUARTERS = [
     re.compile(rf"{_FISCAL}(?P<year>{_YY})[-/ ]?(?P<part>[qh][1-4])"),
     re.compile(rf"(?P<part>[qh][1-4])[-/ ]?{_FISCAL}(?P<year>{_YY})"),
 ]
+_DATE_NAME = re.compile(r"(?i:(?<![a-z])date)|Date")  # start_date or startDate, but not candidate
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,14}")
 
 
 def _year(text: str, patterns: list[re.Pattern[str]]) -> int | None:
     found = next(filter(None, (pattern.fullmatch(text) for pattern in patterns)), None)
     return _full_year(found[1]) if found else None
+
+
+def _serial_year(text: str) -> int | None:
+    """Of a date that a spreadsheet wrote as its number of days."""
+    found = re.fullmatch(r"([1-6]\d{4})(?:[.,]\d+)?", text)
+    return (date(1899, 12, 30) + timedelta(int(found[1]))).year if found else None
 
 
 def _full_year(digits: str) -> int:
@@ -103,14 +111,15 @@ class Groups:
 
     def _years(self) -> list[Label] | None:
         """Each value's year, if most of the records that have a value have a date."""
-        name, sizes = self.column.casefold(), np.bincount(self._numbers, minlength=len(self._seen))
+        name, sizes = self.column, np.bincount(self._numbers, minlength=len(self._seen))
         filled = [not is_absent(text) and text != "nat" for text in self._seen]
         years = [_year(text, _DATES) for text in self._seen]
-        if any(years) or "date" in name:
+        if _DATE_NAME.search(name):
+            years = [year or _serial_year(text) for year, text in zip(years, self._seen, strict=True)]
+        if any(years) or _DATE_NAME.search(name):
             years = [year or _year(text, _MONTHS) for year, text in zip(years, self._seen, strict=True)]
-        are_codes = all(map(_WHOLE.fullmatch, filter(None, self._seen))) and not re.search(
-            "year|date|fy", name
-        )
+        is_of_time = _DATE_NAME.search(name) or re.search("(?i)year|fy", name)
+        are_codes = all(map(_WHOLE.fullmatch, filter(None, self._seen))) and not is_of_time
         if 2 * sizes[list(map(bool, years))].sum() < max(sizes[filled].sum(), 1):
             return None
         for (text, place), year, is_filled in zip(self._first, years, filled, strict=True):

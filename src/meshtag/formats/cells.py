@@ -83,7 +83,8 @@ class Cells:
         return self.names[places[0]].strip() if places else name
 
     def _ours(self, name: str) -> str:
-        return cell_text(self._at(self.names.index(name))).strip() if name in self.names else ""
+        places = _places(name, self.names)
+        return cell_text(self._at(places[0])).strip() if places else ""
 
     @property
     def record_number(self) -> str:
@@ -103,11 +104,11 @@ class Cells:
             found = _suggestions(self._values["headings"])
             uis, scores = [one.ui for one in found], [one.score for one in found]
         else:
-            plural = "" if RECORD_COLUMN in self.names else "s"
+            plural = "" if _places(RECORD_COLUMN, self.names) else "s"
             listed = self._ours(f"meshtag_ui{plural}")
             if not listed:
                 return ([], []) if self._ours("meshtag_mesh_year") or self.record_number else None
-            if f"meshtag_score{plural}" not in self.names:
+            if not _places(f"meshtag_score{plural}", self.names):
                 return None
             uis, scores = _items(listed), list(map(float, _items(self._ours(f"meshtag_score{plural}"))))
             if len(uis) != len(scores):

@@ -12,7 +12,7 @@ from meshtag.formats.json.results import without_results
 from meshtag.formats.notation import spell
 from meshtag.formats.record import Cell, Original
 from meshtag.formats.source import InputFile
-from meshtag.formats.tables.columns import TEXT_ROLES, fit, layout_of, mismatch, row_citation
+from meshtag.formats.tables.columns import CONTENT_ROLES, fit, layout_of, mismatch, row_citation
 
 # The keys under which an object in a list keeps the value that matters.
 _VALUE_KEYS = ("uri", "ui", "descriptor_ui", "label", "name", "display_name", "date-parts")
@@ -61,7 +61,7 @@ def _rows_in(frame: dict[str, Any], source: InputFile, line: int) -> list[Any] |
         is_rows = all(isinstance(row, dict) and fit(tuple(row), options) for row in rows)
         return rows if is_rows and "metadata" not in frame else None
     layout = layout_of(names, options)
-    texts = [columns.get(names[layout[role][0]], {}) for role in TEXT_ROLES if role in layout]
+    texts = [columns.get(names[layout[role][0]], {}) for role in CONTENT_ROLES if role in layout]
     index = texts[0].keys()
     # One record may have its title in a list, as Crossref's has, or by language.
     is_index = (len(index) > 1 or all(map(_is_digits, index))) and not any(

@@ -59,7 +59,7 @@ _VAGUE = ("summary", "description", "objective", "teaser")
 _OF_TRIALS = ("conditions", "interventions")  # likewise, unless the table is ClinicalTrials.gov's
 TEXT_ROLES = ("title", "abstract", "text", "more_text")
 OUR_PREFIX = "meshtag_"
-_UI_COLUMNS = ("meshtag_uis", "meshtag_ui")
+CONTENT_ROLES = (*TEXT_ROLES, "countable")  # records that are only counted need headings, but no text
 Layout = dict[str, list[int]]  # for each role that has any, its columns' positions, the most fitting first
 
 
@@ -91,9 +91,12 @@ def layout_of(columns: tuple[str, ...], options: ReadOptions | None = None) -> L
         layout[role] = columns_named(name, columns)
         if role == "abstract":
             layout["more_text"] = [place for other in further for place in columns_named(other, columns)]
-    if options and options.counting == "suggested" and "meshtag_reviewed" not in columns:
-        is_scored = "meshtag_scores" in columns or "meshtag_score" in columns
-        layout["counted"] = [n for n, name in enumerate(columns) if is_scored and name in _UI_COLUMNS]
+    if options and options.counting:
+        is_scored = bool({"meshtagscores", "meshtagscore"} & {*folded})
+        ours = [n for n, name in enumerate(folded) if is_scored and name in ("meshtaguis", "meshtagui")]
+        layout["countable"] = ours + (layout.get("mesh", []) if options.counting == "own" else [])
+        if options.counting == "suggested" and "meshtag_reviewed" not in columns:
+            layout["counted"] = ours
     return {role: places for role, places in layout.items() if places}
 
 
@@ -114,7 +117,8 @@ def listing(columns: Sequence[str]) -> str:
 
 
 def no_title_warning(columns: tuple[str, ...], options: ReadOptions) -> str | None:
-    if {"title", "text"} & layout_of(columns, options).keys():
+    roles = layout_of(columns, options).keys()
+    if {"title", "text"} & roles or not roles & set(TEXT_ROLES):
         return None
     found = listing(columns)
     return f"has no title column, so only abstracts are read; found: {found}; name one with --title-column"
@@ -123,7 +127,7 @@ def no_title_warning(columns: tuple[str, ...], options: ReadOptions) -> str | No
 def fit(columns: tuple[str, ...], options: ReadOptions) -> int:
     """How well these would serve as a header: the number of known roles, or 0 if they cannot."""
     layout = layout_of(columns, options)
-    usable = any(role in layout for role in TEXT_ROLES) and not _missing(columns, options)
+    usable = any(role in layout for role in CONTENT_ROLES) and not _missing(columns, options)
     return len(layout) if usable else 0
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from meshtag.formats.cleaning import is_absent
 from meshtag.formats.record import Cell
 from meshtag.formats.source import ReadOptions
-from meshtag.formats.tables.columns import TEXT_ROLES, Layout, cell_text, fit, layout_of
+from meshtag.formats.tables.columns import CONTENT_ROLES, Layout, cell_text, fit, layout_of
 
 HEADER_SEARCH = 40  # rows
 _NUMBER = re.compile(r"[-+\d.,e\s]+")
@@ -33,13 +33,14 @@ def is_filler(row: Sequence[Cell], names: tuple[str, ...]) -> bool:
 def is_record(row: Sequence[Cell], layout: Layout, *, is_first: bool) -> bool:
     """False for a row of totals, and for one without text that is a comment, or units below the header."""
     cells = names_in(row)
-    texts = [cells[place] for role in TEXT_ROLES for place in layout.get(role, ()) if place < len(cells)]
+    texts = [cells[place] for role in CONTENT_ROLES for place in layout.get(role, ()) if place < len(cells)]
     label, *rest = filter(None, cells)
     if label.lower().rstrip("s:") in ("total", "grand total") and all(map(_NUMBER.fullmatch, rest)):
         return label in texts and not rest
     if not all(map(is_absent, texts)):
         return True
-    is_comment = not texts or (not rest and label.startswith("# "))  # it may end before any column of text
+    is_cut = not texts and not (rest and "countable" in layout)  # a comment may end before any column of text
+    is_comment = is_cut or (not rest and label.startswith("# "))
     return not is_comment and not (is_first and all(map(_UNIT.fullmatch, cells)))
 
 
