@@ -1,6 +1,6 @@
 """Recall and hits of searches drafted from ten papers of a real review, and the time that drafting takes.
 
-python -m benchmarks.search [CORPUS_FOLDER] [--draws N] [--speed]
+python -m benchmarks.search [CORPUS_FOLDER] [--model DIR] [--draws N] [--first-draw N] [--speed]
 
 The folder holds reviews.tsv, train.jsonl.gz and train-more.jsonl.gz. Each query is read back from its
 PubMed text by the small evaluator here, which shares only the index of words with the product.
@@ -36,8 +36,6 @@ from meshtag.search.text_index import TextIndex, words_in
 from meshtag.search.thesaurus import Thesaurus
 
 SEEDS = 10
-# The drafting's constants were chosen on these reviews, and on none of the others.
-TUNED_ON = ("AtypicalAntipsychotics", "CalciumChannelBlockers", "Jeyaraman", "Menon")
 _TERM = re.compile(r'"([^"]*)"\[(mh|nm|tiab)\]')
 
 
@@ -139,8 +137,13 @@ def reviews_in(folder: Path) -> dict[str, dict[str, bool]]:
 
 
 def passes_check(draft: Draft, seeds: SeedSet) -> bool:
+    """Whether every seed is found in both syntaxes. Only a seed that the draft names may ever be missed."""
     texts = (numbered(lines_of(draft.required), SYNTAXES[name]) for name in PARSERS)
-    return all(check_strategy(read_strategy(text, "draft"), seeds).passed for text in texts)
+    results = [check_strategy(read_strategy(text, "draft"), seeds) for text in texts]
+    for result in results:
+        assert not any(line.problems for line in result.lines), result.lines
+        assert all(n in draft.misfits for n, seed in enumerate(result.seeds) if seed.failures), result.seeds
+    return all(result.passed for result in results)
 
 
 def run_trial(
@@ -169,22 +172,20 @@ def summary(name: str, trials: list[Trial]) -> list[str]:
     ]
 
 
-def report_recall(folder: Path, draws: int) -> None:
-    reviews, indexer = reviews_in(folder), Indexer.load()
+def report_recall(folder: Path, draws: range, model: Path | None) -> None:
+    reviews, indexer = reviews_in(folder), Indexer.load(model)
     included = {pmid for decisions in reviews.values() for pmid, decision in decisions.items() if decision}
     database = Database(folder, included, indexer)
     for with_mesh in (True, False):
         trials = [
             run_trial(review, decisions, draw, with_mesh, database, indexer)
             for review, decisions in reviews.items()
-            for draw in range(draws)
+            for draw in draws
         ]
-        tuned = [trial for trial in trials if any(name in trial.review for name in TUNED_ON)]
         rows = [summary(review, [trial for trial in trials if trial.review == review]) for review in reviews]
-        rows += [summary("Tuned on", tuned), summary("Held out", [t for t in trials if t not in tuned])]
         first = "Seeds with their MeSH" if with_mesh else "Seeds without it"
         header = [first, "Mean recall", "By text alone", "Median hits / screened", "Pass their own check"]
-        print(markdown_table(header, [*rows, summary("All", trials)]), end="\n\n")
+        print(markdown_table(header, [*rows, summary("All", trials)]), end="\n\n", flush=True)
 
 
 def report_speed(folder: Path) -> None:
@@ -205,12 +206,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", default=Path("../shared/corpus"))
     parser.add_argument("--draws", type=int, default=3, help="of ten seeds, for each review")
+    parser.add_argument("--first-draw", type=int, default=0, help="the random seed of the first draw")
+    parser.add_argument("--model", type=Path, help="for the recall; by default the bundled one")
     parser.add_argument("--speed", action="store_true", help="time the command instead")
     arguments = parser.parse_args()
     if arguments.speed:
         report_speed(arguments.folder)
     else:
-        report_recall(arguments.folder, arguments.draws)
+        draws = range(arguments.first_draw, arguments.first_draw + arguments.draws)
+        report_recall(arguments.folder, draws, arguments.model)
 
 
 if __name__ == "__main__":

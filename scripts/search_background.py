@@ -16,7 +16,7 @@ from pathlib import Path
 
 import msgspec
 
-from meshtag.search.background import FILE, LEAST_PAIR, BackgroundTables, plain
+from meshtag.search.background import FILE, LEAST_PAIR, BackgroundTables, loose_key, plain
 from meshtag.search.text_index import words_in
 from meshtag.text.words import STOP_WORDS, american
 
@@ -53,6 +53,20 @@ def count_words(corpus: Path) -> tuple[int, Counter[str], Counter[str], Counter[
     return texts, broad, merged, anywhere
 
 
+def further_terms(mesh: Path, known: set[str]) -> dict[str, list[str]]:
+    """MeSH's terms that the vocabulary lacks, if they are in natural order and their words are in use."""
+    with gzip.open(mesh / "descriptors.jsonl.gz") as stream:
+        records = list(map(msgspec.json.decode, stream))
+    had = {(r["ui"], loose_key(term)) for r in records for term in (r["name"], *r["entry_terms"])}
+    found = defaultdict(list)
+    for row in rows(mesh / "terms.tsv.gz"):
+        ui, term = row["DescriptorUI"], row["TermName"]
+        if "," not in term and known.issuperset(words_in(term)) and (ui, loose_key(term)) not in had:
+            had.add((ui, loose_key(term)))
+            found[ui].append(term)
+    return dict(found)
+
+
 def main(corpus: Path, mesh: Path) -> None:
     texts, broad, pairs, anywhere = count_words(corpus)
     words = sorted(word for word, count in anywhere.items() if count >= LEAST_WORD and word.isascii())
@@ -78,6 +92,7 @@ def main(corpus: Path, mesh: Path) -> None:
         drug_classes=dict(classes),
         substances=substances,
         former_names={row["name_2024"]: row["ui"] for row in changes if row["kind"] != "new"},
+        entry_terms=further_terms(mesh, set(words)),
     )
     FILE.write_bytes(gzip.compress(msgspec.json.encode(tables), mtime=0))
     print(

@@ -1,3 +1,4 @@
+import io
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meshtag.citation import AssignedHeading, Citation, Headings
+from meshtag.formats import read
 from meshtag.formats.qualifiers import QUALIFIER_UIS
 from meshtag.search.qualifiers import QUALIFIER_NAMES
 from tests.search.papers import STATINS, check, paper, seed_set
@@ -136,7 +138,8 @@ def test_a_wrong_heading_is_named(text, problem):
     ("text", "cause"),
     [
         ("asthma AND wheeze", "automatic term mapping"),
-        ("english[la]", r"field \[la\]"),
+        ("smith[au]", r"field \[au\]"),
+        ("french[la]", "only language"),
         ("ast*[tiab]", "4 characters"),
         ("asthma[ti] or wheeze[ti]", "capitals"),
         ("(asthma[ti]", "bracket is not closed"),
@@ -146,7 +149,7 @@ def test_a_wrong_heading_is_named(text, problem):
         ("Asthma/zz", "not a qualifier"),
         ("smith.au.", r"field \.au\."),
         ("a.ti. or b.ti. and c.ti.", "add brackets"),
-        ("exp Lung Diseases/\nlimit 1 to english language", "limit is not evaluated"),
+        ("exp Lung Diseases/\nlimit 1 to abstracts", "limit is not evaluated"),
     ],
 )
 def test_what_cannot_be_evaluated_is_named_and_not_guessed(text, cause):
@@ -170,10 +173,20 @@ def test_an_unknown_term_matters_only_where_it_decides():
 
 def test_what_a_record_does_not_say_is_not_guessed():
     seeds = seed_set((Citation(title="x", headings=(AssignedHeading(name="Asthma"),)), Headings()))
-    for text in ("Asthma[majr]", "Asthma/dt", "review[pt]", "2020[dp]"):
+    for text in ("Asthma[majr]", "Asthma/dt", "review[pt]", "2020[dp]", "english[la]"):
         [seed] = check(text, seeds).seeds
         assert seed.outcome == "undecided"
         assert "does not say" in seed.failures[0].reasons[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["English[Language]", "english[Filter]", "english.lg.", "asthma.ti.\nlimit 1 to english language"]
+)
+def test_a_limit_to_english_goes_by_the_records_language(text):
+    records = (f"PMID- {n}\nTI  - Asthma\nLA  - {code}\n\n" for n, code in enumerate(["eng", "ger"], 1))
+    citations = read(io.BytesIO("".join(records).encode()), name="seeds.nbib")
+    seeds = seed_set(*((citation, Headings()) for citation in citations))
+    assert [seed.outcome for seed in check(text, seeds).seeds] == ["found", "missed"]
 
 
 def test_suggested_headings_count_only_where_nlm_gave_none():

@@ -41,10 +41,37 @@ def test_an_acronym_brings_its_long_form_and_its_heading():
     assert any(text.startswith("high intensity focused ultrasound") for text in terms(concept))
 
 
+def test_a_phrase_brings_the_heading_that_it_names():
+    seeds = [paper(f"HIFU for lung cancer {n}", mesh=[ULTRASOUND, "Lung Neoplasms"]) for n in range(4)]
+    draft = draft_search(seed_set(*seeds))
+    assert {concept.name for concept in draft.concepts} == {ULTRASOUND, "Lung Neoplasms"}
+    assert any({"Lung Neoplasms", "lung cancer*"} <= terms(concept) for concept in draft.required)
+
+
+def test_entry_terms_that_the_vocabulary_lacks_are_known():
+    seeds = seed_set(*FIELDS)
+    assert '"Head and Neck Neoplasms"[mh]' in query(seeds, wanted=["head and neck cancers"])
+    assert '"pulmonary cancer*"[tiab]' in query(seeds, wanted=["Lung Neoplasms"])
+
+
+def test_an_age_group_is_offered_with_its_heading_but_not_required():
+    seeds = [paper(f"Asthma {n}: children", mesh=["Asthma", "Child"]) for n in range(4)]
+    asthma, child = draft_search(seed_set(*seeds)).concepts
+    assert (asthma.required, child.required) == (True, False)
+    assert {"Child", "child*"} <= terms(child)
+
+
 def test_several_statins_mean_the_class_and_its_members():
     [concept] = draft_search(seed_set(*STATIN_PAPERS)).required
     assert concept.name == STATINS
     assert {"Simvastatin", "statin*", "rosuvastatin", "pitavastatin"} <= terms(concept)
+
+
+def test_a_comparator_that_all_seeds_share_does_not_hide_the_class():
+    drugs = ["Atorvastatin", "Pravastatin", "Atorvastatin", "Pravastatin"]
+    seeds = [paper(f"{drug} or simvastatin {n}", mesh=[drug, "Simvastatin"]) for n, drug in enumerate(drugs)]
+    [concept] = draft_search(seed_set(*seeds)).required
+    assert {STATINS, "rosuvastatin"} <= terms(concept)
 
 
 def test_one_statin_means_only_itself():

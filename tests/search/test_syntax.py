@@ -115,6 +115,11 @@ def test_a_pubmed_strategy_as_people_save_it(text):
     assert texts(text) == ("pubmed", {1: '"Asthma"[mh]', 2: "#1 AND child[ti]"})
 
 
+def test_pubmed_lines_joined_as_appendices_print_them():
+    _, lines = texts("1. asthma[ti]\n2. wheeze[ti]\n3. 1 and (#2 or 1)\n4. 12345 OR 23456")
+    assert (lines[3], lines[4]) == ("#1 AND (#2 OR #1)", "12345 OR 23456")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -1,6 +1,6 @@
 """What a search needs to know of the literature at large: how common words and headings are.
 
-The file also holds the drug classes and the former names of headings, which a model's vocabulary lacks.
+The file also holds drug classes, former names and further entry terms, which a model's vocabulary lacks.
 `scripts/search_background.py` makes it.
 """
 
@@ -34,11 +34,17 @@ class BackgroundTables(msgspec.Struct, kw_only=True):
     drug_classes: dict[str, list[str]]  # the UIs of each pharmacological action's members
     substances: dict[str, str]  # the names of the members that are supplementary concepts
     former_names: dict[str, str]  # the UI that a heading of this name had
+    entry_terms: dict[str, list[str]]  # by UI
 
 
 def plain(word: str) -> str:
     """One form for a word's singular, plural, British and American spellings."""
     return american(singular(word))
+
+
+def loose_key(term: str) -> str:
+    """The same for a term in any letter case, with or without hyphens and a final s."""
+    return term.lower().replace("-", " ").removesuffix("s")
 
 
 class Background:
@@ -78,6 +84,11 @@ class Background:
         usual = american(word)
         others = self.tables.respelt.get(usual, [])
         return list(dict.fromkeys([word, *others, *self.completions(usual)]))
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        """The UI for the `loose_key` of each further entry term."""
+        return {loose_key(term): ui for ui, terms in self.tables.entry_terms.items() for term in terms}
 
     @cached_property
     def classes_of(self) -> dict[str, list[str]]:

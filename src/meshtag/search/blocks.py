@@ -15,6 +15,7 @@ from meshtag.search.text_index import Words
 _LOST_FROM_TITLE = 0.02
 _LOST_FROM_ABSTRACT = np.array([1.0, 0.4, 0.2, 0.12, 0.08])
 _SAVED_BY_HEADING = 0.35  # the share of those losses that a heading makes good; many records have no MeSH
+_COMMON_WORD = 0.01  # of the literature
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,11 @@ class Block:
     @cached_property
     def is_circumstance(self) -> bool:
         return bool(self.headings) and self.seeds.thesaurus.is_circumstance(self.headings[0])
+
+    @property
+    def is_common_word(self) -> bool:
+        """Whether it is just a word such as "weeks" or "object", for which other papers use other words."""
+        return not self.headings and " " not in self.name and self.share > _COMMON_WORD
 
     @property
     def is_class(self) -> bool:

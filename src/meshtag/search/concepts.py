@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from math import ceil
 
+from meshtag.mesh import CHECK_TAGS
 from meshtag.search.blocks import Block
 from meshtag.search.free_text import contains, natural_phrases, variants, without_redundant
 from meshtag.search.mining import MinedPhrase, key_of, mine_acronyms, mine_phrases
@@ -21,6 +23,7 @@ _MOST_CANDIDATES = 40  # of each kind
 _MOST_ENTRY_TERMS, _MOST_NARROWER, _MOST_MEMBERS = 12, 20, 45  # beside those that seeds have
 _MOST_EXPLODED = 400  # headings, for the names below one to be used
 _GENERAL = 0.025  # of indexed records
+_NAMED_GROWTH = 4  # how much more than a phrase its heading may find, with all its terms
 _OPPOSITE = ("anti", "non")
 _NEOPLASMS = ("cancer", "carcinoma", "tumor")  # what authors write instead
 _RARE = 0.0006  # a phrase that this share of records has costs next to nothing
@@ -56,7 +59,18 @@ class ConceptBuilder:
             *map(self.of_heading, self._shared_headings()),
             *map(self.of_phrase, phrases[:_MOST_CANDIDATES]),
         ]
-        return [self.enriched(block) for block in blocks]
+        return [self._written_out(self.enriched(block)) for block in blocks]
+
+    def _written_out(self, block: Block) -> Block:
+        """Named by its long form, if its name is an acronym that the seeds define."""
+        key = key_of(words_in(block.name))
+        long = next((long for short, long in self._acronyms if key_of(short) == key), None)
+        if not long or block.headings:
+            return block
+        # "TTFields" is taken to stand for "treating fields", though the seeds have a word before that.
+        alike = [phrase for phrase in self.phrases if phrase.key[-len(long) :] == key_of(long)]
+        usual = [phrase.forms[0] for phrase in alike if phrase.seed_share >= 0.8 * alike[0].seed_share]
+        return replace(block, name=" ".join(max([long, *usual], key=len)))
 
     def _shared_headings(self) -> list[str]:
         """Headings at the levels that the seeds suggest: their own, and those that unite several of them."""
@@ -176,26 +190,27 @@ class ConceptBuilder:
         return self.of_words(phrase.forms, SEEDS)
 
     def of_words(self, forms: tuple[Words, ...], origin: str) -> Block:
-        """A phrase, with the seeds' headings that hold it in a name or entry term."""
+        """A phrase, with the seeds' heading that it names, and those of several seeds whose names hold it."""
         block = Block(self.seeds, " ".join(forms[0]), (), _pruned(self._spelt(forms, origin)))
         key, limit = key_of(forms[0]), 2 * block.share + 3 * _RARE
-        for ui, names in self._topic_keys.get(key[0], {}).items():
-            if any(contains(name, key) for name in names) and self.thesaurus.share(ui) <= limit:
-                named = self.of_name(ui)
-                if key in names:
-                    whole = self.of_heading(ui)
-                    block = (
-                        whole | block if whole.share <= 2 * limit and not block.headings else block | named
-                    )
-                elif named.share <= limit:
-                    block |= named
+        holding = self._topic_keys.get(key[0], {})
+        for ui in [ui for ui, names in holding.items() if key in names]:
+            whole = self.of_heading(ui)
+            is_whole = whole.share <= _NAMED_GROWTH * limit and not block.headings
+            block = whole | block if is_whole else block | self.of_name(ui)
+        for ui, names in holding.items():
+            is_shared = len(self.topics.get(ui, ())) >= min(2, len(self.seeds) / 3)
+            is_new = is_shared and ui not in block.headings and not block.is_circumstance
+            if is_new and any(contains(name, key) for name in names) and self.of_name(ui).share <= limit:
+                block |= self.of_name(ui)
         return block
 
     @cached_property
     def _topic_keys(self) -> dict[str, dict[str, list[Words]]]:
-        """For each word, the names of the seeds' headings that have it."""
+        """For each word, the names that have it, of the seeds' headings and of the check tags."""
         found: dict[str, dict[str, list[Words]]] = defaultdict(lambda: defaultdict(list))
-        for ui in [ui for ui, having in self.topics.items() if 50 * len(having) >= len(self.seeds)]:
+        topics = [ui for ui, having in self.topics.items() if 50 * len(having) >= len(self.seeds)]
+        for ui in [*topics, *filter(self.thesaurus.is_descriptor, CHECK_TAGS)]:
             for key in dict.fromkeys(map(key_of, self._names(ui))):
                 for word in set(key):
                     found[word][ui].append(key)

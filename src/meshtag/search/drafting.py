@@ -54,6 +54,7 @@ def draft_search(seeds: SeedSet, wanted: Sequence[str] = (), unwanted: Sequence[
     required += selector.further_concepts(required)
 
     shared = [block for block in selector.candidates if block.found[~strays].mean() > _MAJORITY]
+    shared = [block for block in shared if not (_only_unites(block, shared) or _is_wording(block))]
     optional = distinct(shared, _MOST_OPTIONAL, required)
     concepts = [_concept(block, block in required) for block in [*required, *optional]]
     warnings += _unfound(seeds, required, strays)
@@ -64,6 +65,19 @@ def typed_concepts(seeds: SeedSet, terms: Sequence[str]) -> list[SearchConcept]:
     """A concept for each heading or phrase."""
     builder = ConceptBuilder(seeds) if terms else None
     return [_concept(Choices(builder, [term], []).required[0], True) for term in terms if builder]
+
+
+def _only_unites(block: Block, others: Sequence[Block]) -> bool:
+    """Whether its heading is few seeds' own, and would hide a narrower one that most seeds have too."""
+    if not block.headings or 3 * len(block.seeds.having.get(ui := block.headings[0], ())) > len(block.seeds):
+        return False
+    below = block.seeds.thesaurus.exploded(ui) - {ui}
+    return any(other.headings[0] in below for other in others if other.headings)
+
+
+def _is_wording(block: Block) -> bool:
+    """A common word is a concept only if it stands in most titles."""
+    return block.is_common_word and (block.mentions[:, 0] > 0).mean() <= _MAJORITY
 
 
 def _numbers(found: Array) -> tuple[int, ...]:

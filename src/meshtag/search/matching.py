@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from meshtag.arrays import Array
+from meshtag.formats.cleaning import is_english
 from meshtag.search import strategy
 from meshtag.search.heading_names import HeadingNames
 from meshtag.search.qualifiers import qualifiers_named
@@ -144,6 +145,10 @@ class Matcher:
         if term.kind == "years":
             first, last = map(int, value.split(":"))
             return self._each(lambda seed: _level(first <= seed.year <= last if seed.year else None))
+        if term.kind == "language":
+            if not is_english(value):
+                raise UnreadableError("English is the only language that is evaluated")
+            return self._each(lambda seed: _level(seed.is_english))
         if term.kind == "qualifier":
             return self._with_headings(self._headings, qualifiers=_qualifiers(value, term.explode))
         ui = self.names.descriptor(value)

@@ -58,6 +58,8 @@ def read_strategy(text: str, name: str, syntax: str | None = None) -> Strategy:
     if len(texts) > MOST_LINES:
         raise InputError(name, f"a strategy may have at most {MOST_LINES:,} lines")
     syntax = syntax or _syntax_of("\n".join(texts.values()), name)
+    if syntax == "pubmed":
+        texts = {number: _with_pubmed_references(line) for number, line in texts.items()}
     lines = (StrategyLine(n, texts[n], _parsed(n, texts, syntax)) for n in sorted(texts))
     return Strategy(syntax, tuple(lines), tuple(skipped))
 
@@ -68,6 +70,14 @@ def _syntax_of(text: str, name: str) -> str:
             name, f"{other[0].strip()!r} is not PubMed's or Ovid's syntax, which alone are checked"
         )
     return max(_SIGNS, key=lambda syntax: len(_SIGNS[syntax].findall(text)))
+
+
+def _with_pubmed_references(line: str) -> str:
+    """A line that only joins others is often printed as `1 and (2 or 3)`."""
+    parts = re.findall(r"[^\s()]+", line.upper())
+    if len(parts) > 2 and all(re.fullmatch(r"#?[0-9]{1,3}|AND|OR|NOT", part) for part in parts):
+        return re.sub(r"#?([0-9]+)", r"#\1", line.upper())
+    return line
 
 
 def _is_prose(line: str) -> bool:

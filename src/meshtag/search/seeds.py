@@ -9,8 +9,8 @@ from msgspec import Struct
 from meshtag.arrays import Array
 from meshtag.citation import AssignedHeading, Citation, Heading, Headings
 from meshtag.errors import MeshtagError
-from meshtag.formats.cleaning import one_line, printable
-from meshtag.formats.record import Original, sorted_subjects
+from meshtag.formats.cleaning import is_english, one_line, printable
+from meshtag.formats.record import Original, listed, sorted_subjects
 from meshtag.search.text_index import TextIndex, Words
 from meshtag.search.thesaurus import Thesaurus
 
@@ -35,6 +35,7 @@ class Seed(Struct, frozen=True, kw_only=True):
     keywords: tuple[str, ...] = ()
     journal: str | None = None
     year: int | None = None
+    is_english: bool | None = None
     publication_types: tuple[str, ...] | None = None
     headings: tuple[SeedHeading, ...] = ()
     further: tuple[SeedHeading, ...] = ()  # suggested, where NLM chose otherwise
@@ -66,6 +67,7 @@ def _seed(label: str, citation: Citation, suggested: Headings, thesaurus: Thesau
     headings = [*(descriptors or map(_suggested, suggested)), *concepts]
     if citation.supplementary is None or not descriptors:
         headings += map(_suggested, suggested.supplementary)
+    languages = [name for item in listed(fields, "language") for name in item.split(",")]
     distinct = {heading.ui: heading for heading in reversed(headings)}
     return Seed(
         label=label,
@@ -74,6 +76,7 @@ def _seed(label: str, citation: Citation, suggested: Headings, thesaurus: Thesau
         keywords=tuple(sorted_subjects(fields)["keywords"]),
         journal=citation.journal,
         year=citation.year,
+        is_english=any(map(is_english, languages)) if languages else None,
         publication_types=citation.publication_types or None,
         headings=tuple(reversed(distinct.values())),
         further=tuple(_suggested(h) for h in [*suggested, *suggested.supplementary] if h.ui not in distinct),

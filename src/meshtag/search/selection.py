@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from math import log
+from operator import or_
 
 import numpy as np
 
 from meshtag.arrays import Array
 from meshtag.search.blocks import Block, risks
+from meshtag.search.free_text import natural_phrases
 
 _RISK_WEIGHT = 12.0  # a tenth more of the relevant papers is worth e^1.2 times the hits
 _SMALL = 0.003  # the share of the literature below which fewer hits hardly count
@@ -15,6 +18,7 @@ _CIRCUMSTANCE = 1.0  # what it costs a concept to be a study design, place or sp
 _NO_HEADING = 0.3
 _FINALISTS, _MOST_WIDENINGS = 5, 6
 _LEAST_GAIN, _PER_WIDENING = 0.3, 0.3
+_UNFOUND = 8.0  # a seed that needs a term of its own stands for papers that will have none
 _COMMON, _BROAD = 0.05, 0.09  # shares of the literature
 _MOST_REQUIRED = 3
 # The risk that a further concept may bring, by the share of the literature that the search finds without it.
@@ -46,8 +50,12 @@ class Selector:
     def main_concept(self) -> Block | None:
         """The cheapest once it is widened, though a concept that needs no help is preferred."""
         finalists = [self._widened(block) for block in distinct(self.candidates, _FINALISTS)]
-        best = min(finalists, key=lambda pair: self.cost(pair[0]) + _PER_WIDENING * pair[1], default=None)
+        best = min(finalists, key=lambda pair: self._final_cost(*pair), default=None)
         return best[0] if best else None
+
+    def _final_cost(self, block: Block, widenings: int) -> float:
+        unfound = float((~block.found[self.fitting]).mean())
+        return self.cost(block) + _PER_WIDENING * widenings + _UNFOUND * unfound
 
     def _merged(self, block: Block) -> Block:
         """With the other names of the same concept, and in its drugs' class if the seeds speak of that."""
@@ -97,23 +105,39 @@ class Selector:
                 len(chosen) < _MOST_REQUIRED
                 and self.risk(block) <= allowed
                 and block.by_text[self.fitting].all()
-                and not block.is_circumstance
+                and not (block.is_circumstance or block.is_common_word)
                 and block.share <= _BROAD
                 and not any(same_concept(block, other) for other in chosen)
             ):
-                chosen.append(self._widened(block)[0])
+                chosen.append(self._generous(self._widened(block)[0], chosen))
         return chosen[len(required) :]
+
+    def _generous(self, block: Block, beside: Sequence[Block]) -> Block:
+        """With other good descriptions of the same thing. After an AND, they bring few more hits."""
+        alike = [
+            other
+            for other in self.candidates
+            if self.risk(other) <= _ALLOWED_RISK[0][1] and other.share <= 2 * block.share + _SMALL
+            if not (other.is_class or other.is_circumstance)
+            if same_concept(block, other) and not any(same_concept(other, each) for each in beside)
+        ]
+        return reduce(or_, alike, block)
 
 
 def _is_class_of(drug_class: Block, block: Block) -> bool:
-    """Whether a block stands for several drugs of a class that a good part of the seeds is indexed under."""
-    seeds = block.seeds
-    below = {narrower for ui in block.headings for narrower in seeds.thesaurus.exploded(ui)}
-    if not drug_class.is_class or block.is_class:
+    """Whether the seeds speak of a class, and not just of the drugs in it that a block stands for."""
+    if not drug_class.is_class or block.is_class or drug_class.share >= 4 * (block.share + _SMALL):
         return False
-    drugs = below.intersection(seeds.thesaurus.members(drug_class.headings[0]), seeds.having)
-    is_named = seeds.with_headings(drug_class.headings[:1]).mean() >= 0.4
-    return len(drugs) > 1 and is_named and drug_class.share < 4 * (block.share + _SMALL)
+    seeds, thesaurus = block.seeds, block.seeds.thesaurus
+    members = set(thesaurus.members(drug_class.headings[0]))
+    own = members.intersection(narrower for ui in block.headings for narrower in thesaurus.exploded(ui))
+    if len(own.intersection(seeds.having)) > 1 and seeds.with_headings(drug_class.headings[:1]).mean() >= 0.4:
+        return True
+    if members.isdisjoint(block.headings[:1]):
+        return False
+    names = (words for ui in members - own for words in natural_phrases(thesaurus.name(ui)))
+    others = [words for words in names if seeds.mentions(seeds.covered([words]))[:, 0].any()]
+    return len(others) > 1 and seeds.with_phrases(others).mean() >= 0.3
 
 
 def same_concept(one: Block, other: Block) -> bool:

@@ -48,7 +48,7 @@ class Substance(Leaf, frozen=True):
 class Attribute(Leaf, frozen=True):
     """Something else that a record has. Years are written as `first:last`."""
 
-    kind: Literal["pmid", "years", "publication type", "qualifier", "drug class"]
+    kind: Literal["pmid", "years", "publication type", "qualifier", "drug class", "language"]
     value: str
     explode: bool = True
 

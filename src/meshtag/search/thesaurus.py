@@ -3,7 +3,7 @@
 from functools import cached_property, lru_cache
 
 from meshtag.mesh import CHECK_TAGS, Vocabulary
-from meshtag.search.background import Background, bundled_background
+from meshtag.search.background import Background, bundled_background, loose_key
 from meshtag.search.text_index import beginning_with
 
 # Study designs, statistics, places, people and laboratory animals describe a study but are seldom its topic.
@@ -29,7 +29,8 @@ class Thesaurus:
         """The descriptor with this UI, name or entry term."""
         number = self.vocabulary.numbers.get(text)
         number = self.vocabulary.resolve(text) if number is None else number
-        return None if number is None else self.vocabulary.uis[number]
+        ui = self.background.owners.get(loose_key(text)) if number is None else self.vocabulary.uis[number]
+        return ui if ui in self.vocabulary.numbers else None
 
     def supplementary(self, text: str) -> str | None:
         """The supplementary concept with this UI or name."""
@@ -45,7 +46,7 @@ class Thesaurus:
         """The name, then the entry terms."""
         if (number := self.vocabulary.numbers.get(ui)) is not None:
             descriptor = self.vocabulary[number]
-            return (descriptor.name, *descriptor.entry_terms)
+            return (descriptor.name, *descriptor.entry_terms, *self.background.tables.entry_terms.get(ui, ()))
         concepts = self.vocabulary.supplementary
         if (number := concepts.number(ui)) is not None:
             return (concepts.name(number), *concepts.terms(number))

@@ -168,6 +168,8 @@ def _other_field(node: FreeText | Proximity, code: str, source: str) -> Node:
             return Attribute("publication type", text, explode=False, source=source)
         if code in ("fs", "xs"):
             return Attribute("qualifier", text, explode=code == "xs", source=source)
+        if code == "lg":
+            return Attribute("language", text, source=source)
         if code == "ui" and text.isdecimal():
             return Attribute("pmid", text, source=source)
     return Unsupported(f"it is not evaluated in the field .{code}.", source=source)

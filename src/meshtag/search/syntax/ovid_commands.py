@@ -41,6 +41,8 @@ def _limit(text: str) -> Node:
     source = f"limit to {text}"
     if text.lower() in ("humans", "human", "animals", "male", "female"):
         return Subject("Humans" if text.lower() == "human" else text, explode=False, source=source)
+    if text.lower() in ("english", "english language"):
+        return Attribute("language", "english", source=source)
     if years := re.fullmatch(r'(?i)yr ?= ?"?([0-9]{4})(?: ?- ?([0-9]{4}|current))?"?', text):
         last = (years[2] or years[1]).lower().replace("current", "9999")
         return Attribute("years", f"{years[1]}:{last}", source=source)

@@ -124,6 +124,10 @@ def _term(text: str, tag: str, source: str) -> Node:
         return Attribute("qualifier", text, explode, source=source)
     if field in ("pt", "publication type", "ptyp"):
         return Attribute("publication type", text, explode, source=source)
+    if field in ("la", "lang", "language") or (field == "filter" and text.lower() == "english"):
+        return Attribute("language", text, source=source)
+    if field == "filter" and text.lower() in ("humans", "male", "female"):
+        return Subject(text, source=source)
     if field in ("pmid", "uid") and text.isdecimal():
         return Attribute("pmid", text, source=source)
     if field in ("dp", "pdat", "date - publication", "publication date"):
