@@ -6,6 +6,7 @@ import pytest
 from meshtag import read
 from meshtag.mesh.vocabulary import FILE_NAME
 from tests import toy
+from tests.nlm.mock import article, article_set
 
 MEDLINE = """PMID- 1
 DP  - 2019 Mar
@@ -69,12 +70,19 @@ def test_convert_resolves_headings_and_says_what_it_left_out(corpus):
         ("--years -2020", "1"),
         ("--require-abstract", "1"),
         ("--min-records 2", "12"),
-        ("--indexing-method Manual", "124"),
     ],
 )
 def test_convert_filters(corpus, flags, kept):
     assert corpus(f"convert in.nbib -o out.jsonl {flags}").exit_code == 0
     assert "".join(ids("out.jsonl")) == kept
+
+
+def test_the_indexing_method_is_taken_only_from_formats_that_state_it(corpus):
+    refused = corpus("convert in.nbib -o out.jsonl --indexing-method manual")
+    assert (refused.exit_code, "do not say" in refused.stderr, Path("out.jsonl").exists()) == (2, True, False)
+    Path("in.xml").write_bytes(article_set([article(1), article(2, method="Automated")]))
+    corpus("convert in.xml -o out.jsonl --indexing-method Manual")
+    assert ids("out.jsonl") == ["1"]
 
 
 def test_a_source_and_its_exclusion_make_the_whole(corpus):

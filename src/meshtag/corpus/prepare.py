@@ -10,7 +10,7 @@ from scipy.sparse import vstack
 
 from meshtag.arrays import batched
 from meshtag.citation import Citation
-from meshtag.corpus.filters import Selection, with_headings
+from meshtag.corpus.filters import Selection, View, with_headings
 from meshtag.corpus.labelled import Files, Labelled, label_matrix
 from meshtag.corpus.split import part_sizes, stratify
 from meshtag.corpus.statistics import Statistics
@@ -33,17 +33,22 @@ class Cleaned:
         self, citations: Iterable[Citation], name: str, vocabulary: Vocabulary, selection: Selection
     ) -> None:
         self.name, self.vocabulary, self._selection = name, vocabulary, selection
-        self._labelled = Labelled(citations, vocabulary)
+        self._citations = citations
+        # The selection comes first, since it needs to know each record's format.
+        self._labelled = Labelled(View(lambda: filter(self._selects, citations)), vocabulary)
         self.records = self._unselected = self._repeated = 0
+
+    def _selects(self, citation: Citation) -> bool:
+        passes = not citation.headings or self._selection(citation)  # the former are counted as unindexed
+        self._unselected += not passes
+        return passes
 
     def __iter__(self) -> Iterator[Citation]:
         self._unselected = self._repeated = 0
         seen: set[int] = set()
         for citation in self._labelled:
             key = hash((citation.id or citation.abstract, citation.title))
-            if not self._selection(citation):
-                self._unselected += 1
-            elif key in seen:
+            if key in seen:
                 self._repeated += 1
             else:
                 seen.add(key)
@@ -54,8 +59,7 @@ class Cleaned:
 
     def notes(self) -> list[str]:
         """What the last pass left out."""
-        files = self._labelled.citations
-        outdated = files.outdated if isinstance(files, Files) else 0
+        outdated = self._citations.outdated if isinstance(self._citations, Files) else 0
         notes = [
             outdated and f"left out: {counted(outdated, 'record')} that PubMed later replaced or deleted",
             self._labelled.warning(),
