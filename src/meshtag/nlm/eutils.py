@@ -110,9 +110,8 @@ class Eutils:
             raise ServiceError(f"PubMed cannot list all the matches of {span['mindate']}; narrow the search")
 
     def _search(self, query: str, **span: str) -> _Hits:
-        return self._call(
-            "esearch", {"term": query, "retmax": str(MOST_HITS), "retmode": "json", **span}, _hits
-        )
+        form = {"term": query, "retmax": str(MOST_HITS), "retmode": "json", **span}
+        return self._call("esearch", form, partial(_hits, listed=MOST_HITS))
 
     def _call(self, utility: str, form: dict[str, str], parse: Callable[[bytes], T]) -> T:
         """Always by POST: any number of PMIDs fit, and the key stays out of addresses and messages."""
@@ -136,7 +135,7 @@ def _reported(error: str) -> TransientError:
     return TransientError(f"PubMed says: {' '.join(error.split())}")
 
 
-def _hits(reply: bytes, listed: int = MOST_HITS) -> _Hits:
+def _hits(reply: bytes, listed: int) -> _Hits:
     try:
         # Its error messages hold raw line ends, which JSON does not allow.
         hits = msgspec.json.decode(reply.replace(b"\n", b" "), type=_Reply, strict=False).esearchresult
