@@ -27,6 +27,7 @@ def held_out(name: str) -> list[Citation]:
 def sets(medline: list[Citation]) -> Iterator[tuple[str, list[Citation]]]:
     yield "MEDLINE", medline
     yield "MEDLINE, titles alone", [Citation(title=citation.title) for citation in medline]
+    yield "Clinical titles with a lay word", held_out("clinical.txt")
     other = held_out("other-fields.txt")
     yield "Other fields, with abstracts", [citation for citation in other if citation.abstract]
     yield "Other fields, titles alone", [Citation(title=citation.title) for citation in other]

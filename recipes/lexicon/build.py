@@ -10,13 +10,14 @@ counts, its places in MeSH and its pretrained vector, so a word that no example 
 import random
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import sources
+from clinical import clinical_terms, hashed
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 from scipy.optimize import minimize
@@ -27,7 +28,6 @@ from tokenizers import Tokenizer
 from meshtag.mesh import BUNDLED_MODEL, Descriptor, load_vocabulary
 from meshtag.text.language import FOREIGN_FUNCTION_WORDS
 from meshtag.text.lexicon import BUNDLED_LEXICON, WEIGHT_SCALE, WordWeights, pair_hashes
-from meshtag.text.tokens import word_hash
 
 HERE = Path(__file__).parent
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -167,10 +167,6 @@ def fit(words: Sequence[str], of_words: np.ndarray, material: Material) -> np.nd
     return weigh(of_words, minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 120}).x)
 
 
-def hashed(words: Iterable[str]) -> np.ndarray:
-    return np.array([word_hash(word) for word in words], np.uint32)
-
-
 def lexicon(words: Sequence[str], weights: np.ndarray, terms: list[Text]) -> WordWeights:
     """Spellings that share a hash take the weights of the commonest."""
     hashes, first = np.unique(hashed(words), return_index=True)
@@ -185,13 +181,16 @@ def lexicon(words: Sequence[str], weights: np.ndarray, terms: list[Text]) -> Wor
         hashes[kept],
         (weights[first[kept]].T * WEIGHT_SCALE).round().clip(0, 65535).astype(np.uint16, order="C"),
         np.unique(pair_hashes(*map(hashed, zip(*borrowed, strict=True)))),
+        np.zeros(0, np.uint64),
     )
 
 
 def main(wordnet: str, *corpora: str) -> None:
     material = gather(Path(wordnet), [Path(corpus) for corpus in corpora])
     words = material.words()
-    lexicon(words, fit(words, features(words, material), material), material.terms).save(BUNDLED_LEXICON)
+    built = lexicon(words, fit(words, features(words, material), material), material.terms)
+    built.clinical = clinical_terms(list(load_vocabulary(BUNDLED_MODEL)), built)
+    built.save(BUNDLED_LEXICON)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from meshtag.text.lexicon import bundled_word_weights
 
 SPANISH = "Se estudiaron 120 pacientes con malaria en zonas rurales. La prevalencia de anemia fue del 23%."
 ENGLISH = "We studied children with asthma and wheeze. Budesonide by inhaler eased the airway."
-POETRY = "Malaria in the poetry, novels and drama of Victorian England"
+POETRY = "Kenya in the poetry, novels and drama of Victorian England"
 CASES = [
     ("Budesonide for asthma in children", "", []),
     ("Asthma in children", ENGLISH, []),
@@ -27,6 +27,10 @@ CASES = [
     ("TNF-α, IL-1β and NF-κB in Sjögren's syndrome", "", []),
     ("Burnout and job satisfaction among nurses", "", []),
     ("Synthesis and crystal structure of a new indole alkaloid", "", []),
+    ("Fractures of the toes in runners", "", []),
+    ("Knee pain in runners", "", []),
+    ("Tennis elbow in amateur players", "", []),
+    ("The price of insulin in America", "", []),
     ("Malaria en zonas rurales", "", ["not-english"]),
     ("Cáncer de mama", "", ["not-english"]),
     ("THERAPIE DER HERZINSUFFIZIENZ", "", ["not-english"]),
@@ -99,7 +103,7 @@ def test_of_two_languages_the_english_is_indexed(indexer, abstract):
 
 
 def test_a_text_out_of_scope_gets_no_check_tags(indexer):
-    assert names(indexer.suggest(POETRY, threshold=0)) & {"Humans", "Female", "Malaria"} == {"Malaria"}
+    assert names(indexer.suggest(POETRY, threshold=0)) & {"Humans", "Female", "Kenya"} == {"Kenya"}
 
 
 def test_a_version_1_model_warns_and_keeps_its_headings(toy_stack):

@@ -20,8 +20,8 @@ WARNINGS = ("not-english", "out-of-scope", "too-short")
 _FEWEST_WORDS = 3
 _LEAST_ENGLISH = 0.2  # of a title or abstract; one with translations into three languages has that much
 # The ratio of a text's weight for biomedicine to that for other fields, below which it is out of scope.
-_LEAST_RATIO_OF_TITLE, _LEAST_RATIO = 1.2, 0.9
-_LONGEST_TITLE = 20  # words
+_LEAST_RATIO_OF_TITLE, _LEAST_RATIO = 1.3, 0.9
+_SHORT_TITLE, _LONGEST_TITLE = 12, 20  # words
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,14 @@ class Screening:
             words = _Words(batch.tokens)
         not_english, counts = is_lost[::2] | is_lost[1::2], words.counts()
         least = np.where(counts > _LONGEST_TITLE, _LEAST_RATIO, _LEAST_RATIO_OF_TITLE)
+        out_of_scope = (counts > 1) & (words.ratios() < least)
+        # In so few words, one lay word (runners, bakers) would outweigh the disease.
+        for record in np.flatnonzero(out_of_scope & (counts <= _SHORT_TITLE)):
+            out_of_scope[record] = not words.has_clinical_term(record)
         return cls(
             english=batch,
             not_english=not_english,
-            out_of_scope=(counts > 1) & (words.ratios() < least),
+            out_of_scope=out_of_scope,
             too_short=(counts < _FEWEST_WORDS) & ~not_english,
             no_english=(counts == 0) & not_english,
         )
@@ -94,6 +98,7 @@ class _Words:
         lexicon = bundled_word_weights()
         places = np.flatnonzero(tokens.flags & (STOP | NUMBER | BREAK | CONTINUED) == 0)
         entries, known = lexicon.find(tokens.word.take(places))
+        self._tokens = tokens
         self._bounds = np.searchsorted(places, tokens.bounds[::2])
         self._weights = lexicon.weights.take(entries, axis=1) * known
         self.is_unknown = np.zeros(len(tokens.flags), bool)
@@ -102,6 +107,10 @@ class _Words:
 
     def counts(self) -> Array:
         return np.diff(self._bounds)
+
+    def has_clinical_term(self, record: int) -> bool:
+        words = self._tokens.word[self._tokens.bounds[2 * record] : self._tokens.bounds[2 * record + 2]]
+        return bool(bundled_word_weights().is_clinical(words[:-1], words[1:]).any())
 
     def ratios(self) -> Array:
         """Each record's weight for biomedicine over that for other fields; infinite if it has neither."""

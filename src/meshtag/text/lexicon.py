@@ -24,10 +24,11 @@ class WordWeights:
     """`words` are values of `Tokens.word`, sorted; `weights` is (2, words): biomedicine, other fields.
 
     `borrowed` holds the sorted hashes of pairs in which a foreign word is at home in English ("de novo").
+    `clinical` holds those of the words and pairs that name a disorder, a part of the body or a drug.
     """
 
-    def __init__(self, words: Array, weights: Array, borrowed: Array) -> None:
-        self.words, self.weights, self.borrowed = words, weights, borrowed
+    def __init__(self, words: Array, weights: Array, borrowed: Array, clinical: Array) -> None:
+        self.words, self.weights, self.borrowed, self.clinical = words, weights, borrowed, clinical
         self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
         self._slots[words >> (32 - _SLOT_BITS)] = np.arange(len(words), dtype=np.int32)
 
@@ -36,7 +37,8 @@ class WordWeights:
         return cls(**load_file(path))
 
     def save(self, path: Path) -> None:
-        path.write_bytes(save({"words": self.words, "weights": self.weights, "borrowed": self.borrowed}))
+        names = ("words", "weights", "borrowed", "clinical")
+        path.write_bytes(save({name: getattr(self, name) for name in names}))
 
     def find(self, words: Array) -> tuple[Array, Array]:
         """Each word's place, and whether it is there. Only the few not in their slot need a binary search."""
@@ -48,6 +50,12 @@ class WordWeights:
 
     def is_borrowed(self, first: Array, second: Array) -> Array:
         return find_sorted(self.borrowed, pair_hashes(first, second))[1]
+
+    def is_clinical(self, first: Array, second: Array) -> Array:
+        """Whether `first` is such a term, alone or followed by `second`."""
+        alone, paired = first.astype(np.uint64), pair_hashes(first, second)
+        found: Array = find_sorted(self.clinical, alone)[1] | find_sorted(self.clinical, paired)[1]
+        return found
 
 
 @cache
