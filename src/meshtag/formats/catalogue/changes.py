@@ -114,7 +114,7 @@ class SubjectEditor:
         name, ui, kind = label.name, label.ui, self._kind(label.ui)
         score = label.score if isinstance(label, Heading) and origin == "suggested" else None
         qualifiers = label.qualifiers if self.places.subdivisions or origin != "suggested" else ()
-        has_starred = any(qualifier.major for qualifier in qualifiers or ())
+        has_starred = any(qualifier.major for qualifier in qualifiers) if qualifiers else False
         if origin != "suggested" and (label.major or has_starred):
             if not self.places.subdivisions:
                 self.output.leave_out(["the stars of major topics"])

@@ -26,17 +26,6 @@ from meshtag.formats.source import InputFile
 _KEYS = {"title": "title", "abstract": "abstract", "journal": "container-title", "doi": "DOI", "url": "URL"}
 _KEYS |= {"volume": "volume", "issue": "issue", "pages": "page", "issn": "ISSN", "language": "language"}
 _READ = {*_KEYS.values(), "id", "PMID", "author", "issued", "keyword"}
-_TYPES = (
-    "article-journal",
-    "article",
-    "book",
-    "chapter",
-    "dataset",
-    "document",
-    "report",
-    "thesis",
-    "webpage",
-)
 _SOURCES: dict[Origin, str] = {
     "suggested": "suggested by meshtag",
     "reviewed": "reviewed by a person in meshtag",
@@ -104,9 +93,12 @@ def read(source: InputFile) -> Found:
 
 
 def _own(citation: Citation) -> Original | None:
+    """The original, if it was read as CSL, or as any JSON and has CSL's keys."""
     original = original_in("csv", citation) or original_in("jsonl", citation)
-    record = parsed(original.text) if original and original.text else {}
-    is_csl = "id" in record and (len(citation.original.before) == 2 or text(record, "type") in _TYPES)
+    if original is None or not original.text or original.before:
+        return original if original and original.text and original.format == "csv" else None
+    record = parsed(original.text)
+    is_csl = record.keys() >= {"id", "type"} and not record.keys().isdisjoint(("issued", "container-title"))
     return original if is_csl else None
 
 

@@ -4,6 +4,7 @@ import datetime
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
@@ -71,7 +72,7 @@ def _described(record: Metadata, today: str) -> tuple[str, list[MarcField]]:
         *_field(
             "245",
             f"{bool(record.authors):d}{article.end() if article else 0}",
-            ("a", title if title.endswith((".", "?", "!")) and not title.endswith("..") else f"{title}."),
+            ("a", title if title.endswith(".") and not title.endswith("..") else f"{title}."),
         ),
         *(field for text in _summaries(record.abstract) for field in _field("520", "3 ", ("a", text))),
         *(field for keyword in record.keywords for field in _field("653", "  ", ("a", keyword))),
@@ -82,21 +83,22 @@ def _described(record: Metadata, today: str) -> tuple[str, list[MarcField]]:
     return f"00000na{'b' if record.journal else 'm'} a22000003u 4500", fields
 
 
-def _subject_field(subject: Subject, link: int | None) -> MarcField:
+@lru_cache(maxsize=1 << 14)
+def _subfields(name: str, qualifiers: tuple[str, ...], ui: str) -> str:
+    data = f"{DELIMITER}a{one_line(name)}" + "".join(f"{DELIMITER}x{one_line(q)}" for q in qualifiers)
+    pair = QUALIFIER_UIS.get(qualifiers[0], "") if qualifiers else ""
+    return f"{data}{DELIMITER}0https://id.nlm.nih.gov/mesh/{ui}{pair}" if ui else data
+
+
+def _subject_field(subject: Subject, link: str) -> MarcField:
     level = _LEVELS[subject.major] if subject.kind == "topic" else " "
-    data = f"{level}2" if link is None else f"{level}2{DELIMITER}8{link}\\p"
-    data += f"{DELIMITER}a{one_line(subject.name)}"
-    pair = ""
-    for qualifier in subject.qualifiers:
-        data += f"{DELIMITER}x{one_line(qualifier)}"
-        pair = QUALIFIER_UIS.get(qualifier, "")
-    if subject.ui:
-        data += f"{DELIMITER}0https://id.nlm.nih.gov/mesh/{subject.ui}{pair}"
-    return MarcField(_TAGS[subject.kind], data)
+    return MarcField(
+        _TAGS[subject.kind], f"{level}2{link}{_subfields(subject.name, subject.qualifiers, subject.ui)}"
+    )
 
 
 def _insert(fields: list[MarcField], added: Sequence[MarcField]) -> None:
-    """Put fields after the last one with the same or a lower tag, among those in order from the start."""
+    """Put each field after the last with the same or a lower tag. One out of order below 600 is no guide."""
     for tag in sorted({field.tag for field in added}):
         place = next((n for n in range(len(fields), 0, -1) if "600" <= fields[n - 1].tag <= tag), None)
         if place is None:
@@ -144,20 +146,24 @@ class MarcEditor:
         taken = [
             n for f in fields if f"{DELIMITER}8" in f.data for n in re.findall(r"\x1f8\s*(\d{1,6})", f.data)
         ]
-        link = max(map(int, taken), default=0)
-        process = f"{DELIMITER}a{PROCESS}{f' (MeSH {year})' if year else ''}"
+        number = max(map(int, taken), default=0)
+        process, date = (
+            f"{DELIMITER}a{PROCESS}{f' (MeSH {year})' if year else ''}",
+            f"{DELIMITER}d{self._today}",
+        )
         new = []
         for subject in subjects:
             if subject.origin == "own":
-                new.append(_subject_field(subject, None))
+                new.append(_subject_field(subject, ""))
                 continue
-            link += 1
+            number += 1
+            link = f"{DELIMITER}8{number}\\p"
             if subject.origin == "reviewed":
-                note = f"1 {DELIMITER}8{link}\\p{process}, reviewed by a person"
+                note = f"1 {link}{process}, reviewed by a person{date}"
             else:
                 confidence = "" if subject.score is None else f"{DELIMITER}c{subject.score:g}"
-                note = f"0 {DELIMITER}8{link}\\p{process}{confidence}"
-            new += [_subject_field(subject, link), MarcField("883", f"{note}{DELIMITER}d{self._today}")]
+                note = f"0 {link}{process}{confidence}{date}"
+            new += _subject_field(subject, link), MarcField("883", note)
         return new
 
 

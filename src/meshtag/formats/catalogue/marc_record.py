@@ -6,7 +6,9 @@ indicators, drop empty subfields and recode MARC-8, and so not give other people
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from meshtag.citation import Citation
 from meshtag.formats.catalogue.conversion import identifiers_in
@@ -25,7 +27,7 @@ _PUNCTUATION = " /:;=,"
 _INITIALS = re.compile(r"(?:\b[A-Z]\.){2}$")
 
 
-class MarcField(NamedTuple):
+class MarcField(Struct, frozen=True, gc=False):
     """`data` is a control field's value, or two indicators and the delimited subfields."""
 
     tag: str

@@ -5,8 +5,9 @@ import math
 import re
 import threading
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing, suppress
+from functools import lru_cache
 from typing import Any
 
 import pypdfium2
@@ -22,20 +23,11 @@ from meshtag.formats.source import InputFile
 
 MOST_PAGES = 5_000
 _MOST_CHARACTERS = 30_000  # that are read of one page; a dense one has 10,000
-_FRONT, _BACK, _SAMPLE = 30, 20, 30  # pages
+_FRONT, _BACK, _SAMPLE = 30, 15, 20  # pages
 _LOCK = threading.Lock()  # PDFium cannot be used from two threads at once
 # PDFium marks a hyphen at a line's end. TeX's bitmap fonts give their ligatures as control codes.
-_CODES = {
-    2: "- ",
-    0xFFFE: "- ",
-    0x0B: "ff",
-    0x0C: "fi",
-    0x0E: "ffi",
-    0x1B: "ff",
-    0x1C: "fi",
-    0x1D: "fl",
-    0x1E: "ffi",
-}
+_CODES = {2: "-", 0x0B: "ff", 0x0C: "fi", 0x0E: "ffi", 0x1B: "ff", 0x1C: "fi", 0x1D: "fl", 0x1E: "ffi"}
+_WORD = re.compile("[^ \t\r\n\xa0\x02]+\x02?")
 _STREAM = re.compile(rb">>\s*stream\r?\n")
 _BOLD = re.compile(rb"bold|black|demi|medi\b|cmbx|sfbx|[-.]B\b", re.IGNORECASE)
 
@@ -62,34 +54,55 @@ def _check_streams(content: bytes, source: InputFile) -> None:
             )
 
 
-def _words(page: Any) -> Iterator[Word]:
-    """Each word, placed as on the upright page. Text that runs sideways, as a stamp does, is left out."""
-    turn = math.radians(page.get_rotation())
-    cos, sin = round(math.cos(turn)), round(math.sin(turn))
-    left, bottom, right, top = page.get_bbox()
-    highest = max(y * cos - x * sin for x in (left, right) for y in (bottom, top))
+def _characters(text: Any, count: int) -> str:
+    """One for each of PDFium's. Its text of a whole page is quicker to get, but may omit or add some."""
+    whole: str = text.get_text_range(0, count, errors="replace")
+    if len(whole) == count:
+        return whole.replace("\ufffe", "\x02")
+    codes = (pdfium.FPDFText_GetUnicode(text.raw, number) for number in range(count))
+    return "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
+
+
+def _direction(text: Any, starts: list[int]) -> tuple[int, int]:
+    """The cosine and sine of the right angle in which most words run."""
+    matrix, turns = pdfium.FS_MATRIX(), []
+    for start in starts[:: 1 + len(starts) // 15]:
+        pdfium.FPDFText_GetMatrix(text.raw, start, matrix)
+        turns.append(round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4)
+    return ((1, 0), (0, 1), (-1, 0), (0, -1))[max(turns, key=turns.count, default=0)]
+
+
+def _lines(page: Any, number: int) -> list[Line]:
+    """Words that run across the others, as a stamp's do, are left out."""
     box, matrix, font = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
     x, y = ctypes.c_double(), ctypes.c_double()
+    words = []
     with closing(page.get_textpage()) as text:
-        raw = text.raw
-        codes = [pdfium.FPDFText_GetUnicode(raw, n) for n in range(min(text.count_chars(), _MOST_CHARACTERS))]
-        characters = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
-        for word in re.finditer("[^ \t\r\n\xa0\x02]+\x02?", characters):
+        raw, count = text.raw, min(text.count_chars(), _MOST_CHARACTERS)
+        found = list(_WORD.finditer(_characters(text, count))) if count > 0 else []
+        cos, sin = _direction(text, [word.start() for word in found])
+        left, bottom, right, top = page.get_bbox()
+        lowest, highest = sorted((bottom * cos - left * sin, top * cos - right * sin))
+        for word in found:
             first = word.start()
             pdfium.FPDFText_GetMatrix(raw, first, matrix)
             along, across = matrix.a * cos + matrix.b * sin, matrix.b * cos - matrix.a * sin
             size = abs(pdfium.FPDFText_GetFontSize(raw, first) * (matrix.d * cos - matrix.c * sin))
-            if abs(across) > 0.2 * along or not 0.5 < size < 1000:
-                continue
-            pdfium.FPDFText_GetCharOrigin(raw, first, x, y)
-            pdfium.FPDFText_GetLooseCharBox(raw, word.end() - 1, box)
-            pdfium.FPDFText_GetFontInfo(raw, first, font, len(font), None)
-            end = max(box.left * cos + box.top * sin, box.right * cos + box.bottom * sin)
-            baseline = highest - (y.value * cos - x.value * sin)
-            spelt = word[0].translate(_CODES).strip()
-            yield Word(
-                spelt, x.value * cos + y.value * sin, end, baseline, size, bool(_BOLD.search(font.value))
-            )
+            if abs(across) <= 0.2 * along and 0.5 < size < 1000:
+                pdfium.FPDFText_GetCharOrigin(raw, first, x, y)
+                pdfium.FPDFText_GetLooseCharBox(raw, word.end() - 1, box)
+                pdfium.FPDFText_GetFontInfo(raw, first, font, len(font), None)
+                start, baseline = x.value * cos + y.value * sin, highest - y.value * cos + x.value * sin
+                end = max(box.left * cos + box.top * sin, box.right * cos + box.bottom * sin)
+                words.append(
+                    Word(word[0].translate(_CODES), start, end, baseline, size, _is_bold(font.value))
+                )
+    return list(lines_of(words, number, highest - lowest or 1))
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font_name: bytes) -> bool:
+    return bool(_BOLD.search(font_name))
 
 
 class _Pages:
@@ -106,9 +119,7 @@ class _Pages:
                 self._lines[number] = []
                 try:
                     with closing(self._pdf[number]) as page:
-                        self._lines[number] += lines_of(
-                            list(_words(page)), number + 1, page.get_height() or 1
-                        )
+                        self._lines[number] = _lines(page, number + 1)
                 except pypdfium2.PdfiumError:
                     self.damaged += 1
         return Document([line for number in sorted(self._lines) for line in self._lines[number]])
