@@ -12,6 +12,7 @@ from benchmarks.typesetting import LAYOUTS, WRITERS, blocks_of
 from meshtag.errors import InputError
 from meshtag.formats import pack, read, text_used, unpack
 from meshtag.formats.documents import pdf
+from meshtag.formats.documents.abstract import find_abstract
 from meshtag.formats.documents.document import EXCERPT
 from meshtag.formats.documents.lines import Joiner, Line
 from tests.formats.examples import left_out, parsed, written
@@ -59,6 +60,12 @@ def test_the_title_and_abstract_are_found(writer, layout):
     assert (citation.title.lower(), citation.abstract) == (TITLE.lower(), ABSTRACT)
 
 
+@pytest.mark.parametrize("layout", ["article", "plain thesis"])
+def test_a_short_title_is_preferred_to_the_authors_names(layout):
+    content = WRITERS["python-docx"](blocks_of(layout, "Childhood Vasculitis", ABSTRACT, BODY[:1]), "")
+    assert parsed(content)[0].title.lower() == "childhood vasculitis"
+
+
 @pytest.mark.parametrize("writer", ["ReportLab", "text"])
 def test_an_abstract_is_followed_across_pages_and_running_heads(writer):
     abstract = " ".join([ABSTRACT] * 9)
@@ -94,6 +101,8 @@ def test_the_results_show_which_text_was_used():
     "section",
     [
         "ABSTRACT\n{}\nKeywords: lungs\nMore words follow, and they are no part of it.",
+        "Abstract\n{}\n\nKeywords Asthma · Children · Fluid intake · Airway inflammation · Cohort studies.",
+        "Abstract\n{} © 2015 Example Press. All rights reserved.",
         "Abstract: {}\n\nCHAPTER ONE\n\nMore words follow, and they are no part of it.",
         "Contents\nAbstract\nIntroduction\nMethods\n\nA B S T R A C T\n\n{}\n\n1. Introduction\n\nMore.",
         "Résumé\n\n"
@@ -113,6 +122,13 @@ def test_a_structured_abstract_ends_at_the_bodys_own_background():
     )
     (citation,) = parsed(THESIS.format(TITLE, f"Abstract\n\n{parts}"))
     assert citation.abstract == f"Background: {ABSTRACT} Methods: {ABSTRACT} Conclusions: {ABSTRACT}"
+
+
+@pytest.mark.parametrize(("rest", "taken"), [("and on the next page it ends.", True), (BODY[0], False)])
+def test_an_abstract_goes_on_past_a_copyright_notice_only_in_mid_sentence(rest, taken):
+    start = ABSTRACT.removesuffix(".")
+    parts = [Line("Abstract", 1, 10), Line(start, 1, 10), Line("© 2024 The Authors", 1, 7), Line(rest, 2, 10)]
+    assert find_abstract(parts).text == (f"{start} {rest}" if taken else start)
 
 
 def test_a_title_and_abstract_alone_stay_as_they_are():

@@ -39,15 +39,21 @@ _BODY = re.compile(
 )
 _KEYWORDS = re.compile(
     r"(?:k ?e ?y[ -]?w ?o ?r ?d ?s?|index terms|key terms|"
-    r"mots[ -]cl[ée]s|palabras clave)\s*(?:[:.—–-]|\Z)",
+    r"mots[ -]cl[ée]s|palabras clave|categories and subject descriptors)"
+    r"(?:\s*(?:[:.—–-]|\Z)| (?=(?-i:[A-Z])))",
     re.I,
+)
+_IMPRINT = re.compile(
+    r"©|copyright\b|received\b.{0,3}\d|citation:|\*? ?correspond(?:ence|ing author)|doi:|cite this", re.I
 )
 _SECTION = re.compile(
     rf"{_NUMBER}(?:(?:table of )?contents|list of \w+(?: and \w+)?|acknowledge?ments?|declaration|dedication|"
     r"preface|foreword|abbreviations|references|bibliography|appendix(?: \w+)?|author summary|"
-    r"certification)[\s:.]*\Z"
-    r"|(?:©|copyright\b|received\b.{0,3}\d|citation:|\*? ?correspond(?:ence|ing author)|doi:|cite this)",
+    rf"certification)[\s:.]*\Z|{_IMPRINT.pattern}",
     re.IGNORECASE,
+)
+_TRAILER = re.compile(  # some publishers' fonts give their copyright sign as an ampersand
+    r"(?<=\.) (?:(?:Key ?[Ww]ords|KEY ?WORDS) ?:|(?:Copyright )?[©&] ?(?:19|20)\d\d\b.{0,200}\Z)"
 )
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}|…{2}|_{5}")
 
@@ -136,14 +142,18 @@ def _taken(paragraphs: Iterable[Line]) -> list[Line]:
     """The paragraphs up to a heading or a change of type. With no such end, a usual length is taken."""
     taken: list[Line] = []
     first: Line | None = None  # the first paragraph of prose
-    size = 0
+    size, is_interrupted = 0, False
     for paragraph in islice(paragraphs, 200):
         text = paragraph.text
         if first:
             is_other_size = abs(paragraph.size - first.size) > 0.06 * first.size
             is_mid_sentence = not taken[-1].ends_sentence and len(taken[-1].text) > 60
-            if is_other_size and is_mid_sentence and not is_heading(text):
+            if is_other_size and is_mid_sentence and (not is_heading(text) or _IMPRINT.match(text)):
+                is_interrupted = is_interrupted or bool(_IMPRINT.match(text))
                 continue  # a footnote, or a note in the margin
+            if is_interrupted and not text[:1].islower():
+                break
+            is_interrupted = False
             if (is_heading(text) or _stands_out(paragraph, first)) and not _is_label(paragraph, taken):
                 break
             if len(text) > 60 and (is_other_size or paragraph.is_bold < first.is_bold):
@@ -162,7 +172,7 @@ def _taken(paragraphs: Iterable[Line]) -> list[Line]:
 
 def _text_of(paragraphs: Iterable[Line]) -> str:
     parts = (f"{part.text}:" if _LABEL.fullmatch(part.text) else part.text for part in paragraphs)
-    return re.split(r"(?<=\.) (?:Key ?[Ww]ords|KEY ?WORDS) ?:", " ".join(parts))[0]
+    return _TRAILER.split(" ".join(parts))[0]
 
 
 def _headed(paragraphs: Sequence[Line]) -> Iterator[tuple[tuple[bool, ...], Abstract]]:

@@ -32,6 +32,8 @@ _REFERENCE = r"https?://|www\.|\bdoi\b|\w@\w|©|\((?:19|20)\d\d\) \d|(?:19|20)\d
 _FORMULA = re.compile(rf"\W{{0,2}}(?:{'|'.join(_OPENINGS)})|.{{0,400}}?(?:{_REFERENCE})", re.IGNORECASE)
 _GOES_ON = re.compile(r"(?:\b(?:of|in|at|and|the|a|an|for|among|with|on|to|from|by|attending)|[:-])\Z", re.I)
 _NAME = re.compile(r"(?:(?:dr|prof|mr|ms|mrs)\.? )?(?:[A-Z][\w'’.-]*,? ){1,3}[A-Z][\w'’.-]*[\d*,†]*")
+_AFTER_TITLE = re.compile(r"declaration|dedication|acknowledge?ments?|table of contents", re.IGNORECASE)
+_BY = re.compile(r"(?:\w+ )?by:?", re.IGNORECASE)
 _DEGREE = re.compile(r".{0,60}[ ,(](?:B\.?Sc|M\.?Sc|MB\.? ?Ch\.?B|MBBS|M\.?D|Ph\.?D|MPH)\b", re.IGNORECASE)
 
 
@@ -50,7 +52,7 @@ def _continues(block: Sequence[Line], line: Line) -> bool:
     if line.page != last.page or not is_alike or line.style != last.style or last.text.endswith("."):
         return False
     if goes_on:
-        return not re.fullmatch(r"(?:\w+ )?by:?", last.text, re.IGNORECASE) or len(block) > 1
+        return not _BY.fullmatch(last.text) or len(block) > 1
     if line.is_apart or is_front_matter(block[0].text[:_LONGEST]):
         return not line.is_apart and (line.text[0].islower() or len(block) > 1 or len(last.text) > 60)
     is_name = len(last.text) < 0.6 * len(block[0].text) and _NAME.fullmatch(line.text)
@@ -74,6 +76,10 @@ def _letters(text: str) -> str:
     return re.sub(r"\W", "", text.casefold())
 
 
+def _is_names(text: str) -> bool:
+    return all(map(_NAME.fullmatch, re.split(r",? (?:and|&) |, ", text)))
+
+
 def find_title(lines: Sequence[Line], join: Joiner, stated: str = "") -> str:
     """The title among the lines before the abstract.
 
@@ -86,11 +92,14 @@ def find_title(lines: Sequence[Line], join: Joiner, stated: str = "") -> str:
         lines = [line for line in styled if len(line.text.split()) > 3] or lines
     size = max((line.size for line in lines if len(line.text) > 3), default=0) or 1
     best, best_score = "", 0.0
-    candidates = 0
+    candidates, text = 0, ""
     for block in _blocks(lines):
+        is_author, follows_best = bool(_BY.fullmatch(text)), bool(best) and text == best
         text = re.sub(r"\Atitle ?: ?", "", join(block), flags=re.IGNORECASE)
+        if best and _AFTER_TITLE.fullmatch(text):
+            break
         words = len(re.findall(r"[^\W\d]{2,}", text))
-        if len(text) > _LONGEST or is_front_matter(text) or (_DEGREE.match(text) and words < 8):
+        if is_author or len(text) > _LONGEST or is_front_matter(text) or (_DEGREE.match(text) and words < 8):
             continue
         score = (
             (block[0].size / size or 1) ** 2
@@ -99,7 +108,8 @@ def find_title(lines: Sequence[Line], join: Joiner, stated: str = "") -> str:
             * 0.9**candidates
             * 0.8 ** (block[0].page - lines[0].page)
         )
-        score *= (0.6 if _NAME.fullmatch(text) else 1) * (1.1 if block[0].is_bold else 1)
+        score *= 0.4 if follows_best and _is_names(text) else 0.6 if _NAME.fullmatch(text) else 1
+        score *= 1.1 if block[0].is_bold else 1
         score *= 0.8 if words > 8 and reads_as_foreign(text) and not text.isascii() else 1
         score *= 3 if words > 2 and _letters(text) == _letters(stated) else 1
         candidates += words > 3
