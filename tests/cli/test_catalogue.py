@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from meshtag.formats import read
+from meshtag.formats.record import format_of
 from meshtag.mesh.vocabulary import CHECK_TAGS
 from tests.formats.catalogue.records import FILES
 
@@ -63,3 +65,19 @@ def test_the_ending_chooses_between_datacites_xml_and_json(index, tmp_path):
     (tmp_path / "in.xml").write_bytes(FILES["datacite-xml"])
     index(tmp_path / "in.xml", "--format", "datacite", "-o", tmp_path / "out.json")
     assert json.loads((tmp_path / "out.json").read_text())[0]["doi"] == "10.1000/1"
+
+
+@pytest.mark.parametrize("format", ["marcxml", "oai-dc", "mods", "datacite-xml", "datacite-json"])
+def test_a_plain_ending_keeps_a_catalogues_format(index, tmp_path, format):
+    (tmp_path / "in").write_bytes(FILES[format])
+    output = tmp_path / ("out.json" if "json" in format else "out.xml")
+    result = index(tmp_path / "in", "-o", output)
+    assert [format_of(citation) for citation in read(output)] == [format] * 2
+    assert "left out" not in result.stderr
+
+
+def test_a_plain_table_from_dspace_says_how_to_get_one_that_loads(index, tmp_path):
+    (tmp_path / "in.csv").write_bytes(FILES["dspace-csv"])
+    assert "--format dspace-csv" in index(tmp_path / "in.csv", "-o", tmp_path / "out.csv").stderr
+    assert "meshtag_headings" in (tmp_path / "out.csv").read_text(encoding="utf-8")
+    assert "--format" not in index(tmp_path / "in.csv", "--format", "csv").stderr

@@ -13,6 +13,7 @@ from meshtag.cli.index_input import DASH, Tally, file_citations, started, typed_
 from meshtag.cli.index_output import (
     chosen_format,
     destination,
+    format_for_catalogue,
     long_format,
     protect_inputs,
     with_progress,
@@ -87,8 +88,8 @@ def command(
 ) -> None:
     """Suggest MeSH headings for citations.
 
-    FILE is an export from PubMed, another database or a reference manager, a table, a plain text, or a
-    folder of these. With no FILE, or -, standard input is read.
+    FILE is an export from a database, a reference manager or a catalogue; a table; a PDF, Word or plain text
+    file; or a folder of these. With no FILE, or -, standard input is read.
     """
     from_pubmed = bool(pmids) or search is not None
     from_files = bool(files) and not pmids  # in `--pmid 1 2 3`, all but the first arrive as files
@@ -120,6 +121,7 @@ def command(
         return
     if query and (format_name or long):
         raise UsageError("--query prints a search string, so it takes no --format or --long")
+    is_by_ending = format_name is None and not long
     format_name = None if query else chosen_format(format_name, output, long)
     if explain and format_name not in _EXPLAINING:
         warn(f"--explain shows only in {', '.join(_EXPLAINING)}")
@@ -132,6 +134,8 @@ def command(
         citations = started(pubmed.fetched([*pmids, *map(str, files)], search))
     else:
         citations = started(file_citations(files, reading, tally)) if typed is None else iter([typed])
+    if format_name and is_by_ending:
+        format_name, citations = format_for_catalogue(format_name, citations)
 
     from meshtag.indexer import Indexer
     from meshtag.models.base import Capability

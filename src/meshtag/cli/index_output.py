@@ -5,21 +5,27 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from meshtag.citation import Citation, Headings
-from meshtag.cli.index_input import DASH
+from meshtag.cli.index_input import DASH, warn
 from meshtag.errors import OutputError, UsageError
 from meshtag.files import check_unprotected, writing
-from meshtag.formats import output_file, output_format
+from meshtag.formats import OUTPUTS, output_file, output_format
 from meshtag.formats.reading import files_in
+from meshtag.formats.record import format_of
 from meshtag.formats.registry import suffix_of
 from meshtag.formats.tables.long import FORMATS as LONG_FORMATS
 from meshtag.progress import Progress
 
 if TYPE_CHECKING:
     from meshtag.mesh import Vocabulary
+
+_SAME_ENDING = {"pubmed-xml": ("marcxml", "oai-dc", "mods", "datacite-xml"), "bioasq": ("datacite-json",)}
+# These inputs are also plain tables, for which the ending has a meaning of its own.
+_ALSO_WANTED = (("csv", "dspace-csv"), ("bioasq", "csl-json"))
 
 
 def long_format(format_name: str | None) -> str:
@@ -38,6 +44,17 @@ def chosen_format(format_name: str | None, output: Path, long: bool = False) -> 
         kind = "a workbook" if name == "xlsx" else "Parquet"
         raise UsageError(f"{kind} cannot be shown in a terminal; give -o results.{name}")
     return name
+
+
+def format_for_catalogue(name: str, citations: Iterator[Citation]) -> tuple[str, Iterator[Citation]]:
+    """Given the format that an ending chose: the first record's own, if a catalogue's shares that ending."""
+    first = list(islice(citations, 1))
+    own = format_of(first[0]) if first else ""
+    if own in _SAME_ENDING.get(name, ()):
+        name = own
+    elif (name, own) in _ALSO_WANTED:
+        warn(f"writing {OUTPUTS[name].label}; to load the records back, give --format {own}")
+    return name, chain(first, citations)
 
 
 def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:

@@ -32,7 +32,7 @@ Found: TypeAlias = Iterator[tuple[int | None, Citation]]  # each with its line, 
 # issue, pages, last_page, issn, url, language, mesh, supplementary, types, provider, source, indexing_method.
 # `author_keywords` are surely not MeSH, while `keywords` may be. `others` holds no values, but the names of
 # the record's fields that have no role, which a conversion leaves out. A document has `text_used`, and may
-# have `excerpt`; a catalogue's record may have `reviewed` and `encoding`.
+# have `excerpt`; a catalogue's record may have `reviewed`, `encoding` and `format`.
 Fields: TypeAlias = dict[str, list[str]]
 
 
@@ -69,6 +69,12 @@ def original_in(format: str, citation: Citation) -> Original | None:
     """The record as found, if it was found in this format."""
     original = citation.original
     return original if isinstance(original, Original) and original.format == format else None
+
+
+def format_of(citation: Citation) -> str:
+    """The format that it was read from, even where its original is kept as any table's row."""
+    original = citation.original
+    return first(original.fields, "format") or original.format if isinstance(original, Original) else ""
 
 
 def text_used(citation: Citation) -> str:

@@ -87,6 +87,7 @@ def read(source: InputFile) -> Found:
             original = replace(row.original, before=original.before)
         keywords = _keywords(record, _separator(record), texts(record, "custom.mesh.name"))
         fields = bibliographic_fields(record) | {"id": texts(record, "id"), "author_keywords": keywords}
+        fields["format"] = ["csl-json"]
         return citation_with([subject for subject, _ in _subjects(record)], fields, original)
 
     return read_records(source, "csv", citation)

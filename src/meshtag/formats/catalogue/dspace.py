@@ -76,6 +76,7 @@ def _row_citation(columns: tuple[str, ...], cells: Sequence[str], saved: TableFi
     if identifier == NEW_ITEM:  # DSpace has yet to give it an id
         identifier = next((value for field, value, _ in values if field == "dc.identifier"), "")
     fields["id"], fields["others"] = [identifier], others + fields["others"]
+    fields["format"] = ["dspace-csv"]
     # As "csv", a row keeps all its columns when it is written as any other table.
     return citation_with(subjects, fields, Original("csv", columns=columns, cells=tuple(cells), table=saved))
 
