@@ -152,6 +152,34 @@ def test_dspace_gets_one_column_with_uris_and_keeps_its_separator():
     assert b"\r\n+,,'=1+1," in written([Citation(title="=1+1")], "dspace-csv")
 
 
+@pytest.mark.parametrize("dash", ["/", "--", " -- ", " - ", " \u2013 ", "\u2014"])
+def test_a_heading_with_a_typed_qualifier_is_not_repeated(dash):
+    citations = parsed(f"id,dc.title,dc.subject.mesh\nu1,Wheeze,Asthma{dash}Prevention and control\n")
+    assert subjects(citations[0])[2] == ["Asthma/prevention & control"]
+    assert b"D001249" not in written(citations, "dspace-csv")
+
+
+def test_bibtex_has_the_uris_of_the_headings_that_it_gains():
+    assert f"{ASTHMA}}}".encode() in written([Citation(title="T")], "bibtex")
+
+
+@pytest.mark.parametrize("fault", [",", ", 1: 2"])
+def test_a_json_record_with_a_stray_comma_or_key_is_named(fault):
+    good = json.dumps({"DOI": "10.1000/1", "title": ["Asthma"]})
+    titles, errors = salvaged(f"{good}\n{good[:-1]}{fault}}}\n")
+    assert (titles, [line for line, _ in errors]) == (["Asthma"], [2])
+
+
+def test_openalexs_positions_may_have_been_through_a_data_frame():
+    work = {"title": "T", "abstract_inverted_index": {"well": ["1"], "All": [0.0]}}
+    assert parsed(json.dumps(work))[0].abstract == "All well"
+
+
+def test_marcedits_text_may_have_been_copied_from_a_web_page():
+    copied = FILES["mrk"].decode().replace("  ", "\xa0\xa0")
+    assert list(map(subjects, parsed(copied))) == [EXPECTED] * 2
+
+
 def test_dim():
     fields = [("title", "", TITLE), ("description", "provenance", "Sent"), ("subject", "mesh", "Asthma")]
     dim = "".join(

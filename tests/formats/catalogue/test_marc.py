@@ -153,3 +153,10 @@ def test_unimarc_is_named():
     record.add_field(field("200", "1 ", "aAsthme"))
     with pytest.raises(InputError, match="UNIMARC"):
         parsed(record.as_marc())
+
+
+def test_a_record_from_koha_has_its_number_and_its_qualifiers_as_nlm_spells_them():
+    record = marc_record(field("650", " 2", "aGout", "xPrevention and control."), field("999", "  ", "c5012"))
+    record.remove_fields("001")
+    (citation,) = parsed(record.as_marc())
+    assert (citation.id, spell(citation.headings[1])) == ("5012", "Gout/prevention & control")

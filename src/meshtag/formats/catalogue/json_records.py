@@ -153,7 +153,12 @@ def read_records(
     envelope: tuple[str, str] | None = None
     for line, gap, text, closers in scanner.documents():
         envelope = envelope or (gap.lstrip(), closers)
-        if not isinstance(record := parsed(text), dict):
+        try:
+            record = parsed(text)
+        except json.JSONDecodeError as error:  # the scanner is lax about a record's own keys and commas
+            source.skip(f"bad JSON: {error.msg}", line + error.lineno - 1)
+            continue
+        if not isinstance(record, dict):
             source.skip("the record is not a JSON object", line)
             continue
         if held:

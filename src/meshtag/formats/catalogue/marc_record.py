@@ -13,7 +13,15 @@ from msgspec import Struct
 from meshtag.citation import Citation
 from meshtag.formats.catalogue.conversion import identifiers_in
 from meshtag.formats.catalogue.language import english_parts
-from meshtag.formats.catalogue.subjects import Kind, Origin, Subject, citation_with, names_mesh, ui_in
+from meshtag.formats.catalogue.subjects import (
+    Kind,
+    Origin,
+    Subject,
+    citation_with,
+    names_mesh,
+    qualifier_in,
+    ui_in,
+)
 from meshtag.formats.cleaning import group_author, tidy
 from meshtag.formats.record import Fields, Original
 from meshtag.formats.source import InputFile
@@ -23,6 +31,7 @@ PROCESS = "meshtag"  # how `$a` of our 883 fields begins
 MARC_FORMATS = ("marc", "marcxml", "mrk")
 SUBJECT_KINDS: dict[str, Kind] = {"650": "topic", "651": "place", "655": "type"}
 _READ = {"001", "008", "100", "110", "245", "520", "700", "710", "773", "883", *SUBJECT_KINDS, "653", "024"}
+_KOHA_NUMBER = "999"  # Koha writes no 001 of its own
 _PUNCTUATION = " /:;=,"
 _INITIALS = re.compile(r"(?:\b[A-Z]\.){2}$")
 
@@ -73,7 +82,7 @@ def subjects_in(fields: Sequence[MarcField]) -> Iterator[tuple[Subject, int]]:
             linked = field.links & origins.keys()
             origin: Origin = origins[min(linked)] if linked else "own"
             name, ui = _without_stop(field.text("a")), ui_in(field.values("01"))
-            qualifiers = tuple(_without_stop(name).lower() for name in field.values("x"))
+            qualifiers = tuple(qualifier_in(_without_stop(name)) for name in field.values("x"))
             major = {"1": True, "2": False}.get(level)
             yield Subject(name, ui, qualifiers, major, SUBJECT_KINDS[field.tag], origin), place
 
@@ -120,7 +129,7 @@ def _fields(fields: Sequence[MarcField], mesh: set[int]) -> Fields:
     fixed = "".join(field.data for field in tagged("008")[:1])
     summaries = [(field.text("ab"), "") for field in tagged("520") if not field.data.startswith("4")]
     found = {
-        "id": [field.data for field in tagged("001")],
+        "id": [field.data for field in tagged("001")] or [field.text("c") for field in tagged(_KOHA_NUMBER)],
         "title": [_title(by_tag)],
         "abstract": english_parts(summaries) or [field.text("at") for field in tagged("505")],
         "year": [fixed[7:11], *(field.text("c") for field in tagged("264", "260"))],

@@ -15,6 +15,7 @@ from meshtag.formats.catalogue.subjects import (
     citation_with,
     names_mesh,
     origin_by,
+    qualifier_in,
     subject_in,
     ui_in,
 )
@@ -56,7 +57,7 @@ def _subjects(record: Element) -> Iterator[tuple[Subject, Element]]:
             continue
         origin = origin_by(node.get("displayLabel"), _LABELS)
         named = subject_in(text_of(term), ui_in(uris))
-        more = (tidy(text_of(part)).lower() for part in rest if etree.QName(part).localname == "topic")
+        more = (qualifier_in(tidy(text_of(part))) for part in rest if etree.QName(part).localname == "topic")
         kind = _KINDS.get(etree.QName(term).localname, "topic")
         major = node.get("usage") == "primary" or named.major or None if kind != "type" else None
         yield Subject(named.name, named.ui, (*named.qualifiers, *more), major, kind, origin), node

@@ -12,7 +12,7 @@ from meshtag.formats.output import Output
 from meshtag.formats.record import Found, Results, original_in, with_surroundings
 from meshtag.formats.source import InputFile
 
-_LINE = re.compile(r"^=(\w{3}) {1,2}", re.MULTILINE | re.ASCII)
+_LINE = re.compile(r"^=(\w{3})[ \xa0\t]{1,2}", re.MULTILINE | re.ASCII)
 _RESERVED = {"$": "{dollar}", "\\": "{bsol}", "{": "{lcub}", "}": "{rcub}"}
 # MARCMaker's names for the characters of MARC-8, in the order of their codes from A1 and from E0.
 _LETTERS = (
@@ -61,13 +61,13 @@ def _field(line: str) -> MarcField:
     if is_control(tag) or tag == "LDR":
         return MarcField(tag, _unescaped(data.replace("\\", " ")), line)
     indicators, _, subfields = data.partition("$")
-    data = f"{indicators:2.2}".replace("\\", " ").replace("#", " ") + f"${subfields}".replace("$", DELIMITER)
+    data = re.sub(r"[\\#\xa0]", " ", f"{indicators:2.2}") + f"${subfields}".replace("$", DELIMITER)
     return MarcField(tag, _unescaped(data), line)
 
 
 def _lines(text: str) -> list[str]:
     """Each field's line, with any that continue it."""
-    return re.split(r"\n(?==\w{3} )", text, flags=re.ASCII)
+    return re.split(r"\n(?==\w{3}[ \xa0\t])", text, flags=re.ASCII)
 
 
 def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
@@ -80,7 +80,7 @@ def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
     start = size = 0
     is_stray = False
     for number, line in source.lines():
-        if line.startswith(("=LDR ", "=000 ")):
+        if line.startswith(("=LDR", "=000")) and _LINE.match(line):
             if lines:
                 yield record()
             lines, start, size, is_stray = [line], number, 0, False

@@ -15,6 +15,7 @@ _HEADING = re.compile(
     r"\A\s*<(?:jats:)?title>\s*(?:Abstract|Summary)\W{0,3}</(?:jats:)?title>", re.IGNORECASE
 )
 _LABEL = re.compile(r"(?<=\w)(?=</(?:jats:)?title>)")
+_POSITION = re.compile(r"([0-9]{1,9})(?:\.0)?")
 _OPENALEX = {
     "id": "id",
     "doi": "doi",
@@ -54,7 +55,9 @@ def _uninverted(index: dict[str, Any]) -> str:
 
 
 def _positions(places: object) -> list[int]:
-    return [place for place in places if isinstance(place, int)] if isinstance(places, list) else []
+    """A trip through a data frame can turn 12 into 12.0 or "12"."""
+    found = (_POSITION.fullmatch(str(place)) for place in (places if isinstance(places, list) else ()))
+    return [int(place[1]) for place in found if place]
 
 
 def _openalex(work: dict[str, Any], original: Original) -> Citation:

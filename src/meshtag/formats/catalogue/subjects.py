@@ -18,6 +18,7 @@ Origin: TypeAlias = Literal["own", "suggested", "reviewed"]
 
 URI_PREFIX = "http://id.nlm.nih.gov/mesh/"
 _UI = re.compile(r"(?:nlm\.nih\.gov/\S*?|\(DNLM\) ?|/MESH/|^)([CD]\d{6}(?:\d{3})?)(?!\d)")
+_DASH = re.compile(" ?(?:--|\u2014) ?| [-\u2013] ")
 _SCHEME = re.compile(r"\bmesh\b|medical subject headings|nlm\.nih\.gov/mesh", re.IGNORECASE)
 
 
@@ -60,12 +61,18 @@ def names_mesh(*schemes: str) -> bool:
     return any(map(_SCHEME.search, schemes))
 
 
+def qualifier_in(text: str) -> str:
+    """As NLM spells it, if it is one of theirs. Libraries also type `Prevention and control`."""
+    name = text.lower()
+    return name.replace(" and ", " & ") if name.replace(" and ", " & ") in QUALIFIER_UIS else name
+
+
 def subject_in(label: str, identifier: str = "", origin: Origin = "own") -> Subject:
-    """The subject that is written as one text, such as `Asthma/drug therapy` or `Asthma--drug therapy`."""
+    """The subject that is written as one text, with a slash or a dash before each qualifier."""
     label, ui = tidy(label), ui_in([identifier])
     if ui.startswith("C"):  # a slash or a star is part of such a name
         return Subject(label, ui, origin=origin)
-    heading = parse_heading(re.sub(" ?-- ?", "/", label))
+    heading = parse_heading(_DASH.sub("/", label))
     qualifiers = tuple(qualifier.name for qualifier in heading.qualifiers or ())
     if not QUALIFIER_UIS.keys() >= set(qualifiers) and "--" not in label:
         return Subject(label, ui, origin=origin)
