@@ -68,6 +68,7 @@ def test_a_frame_comes_back_as_the_same_kind(indexer, library):
     assert (list(frame.columns), list(indexed.columns[:3])) == (["Name", "Aims", "n"],) * 2
     expected = [indexer.suggest(ASTHMA), indexer.suggest("", MALARIA), []]
     assert indexed["meshtag_headings"].to_list() == list(map(names, expected))
+    assert indexed["meshtag_uris"].to_list() == [[h.uri for h in found] for found in expected]
     assert indexed["meshtag_scores"].to_list() == [[h.score for h in found] for found in expected]
     assert indexer.index_frame(indexed, title="Name", abstract="Aims").equals(indexed)
     assert indexer.index_frame(frame[:0], title="Name").shape == (0, indexed.shape[1])

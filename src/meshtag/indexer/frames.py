@@ -16,6 +16,7 @@ Columns: TypeAlias = str | Sequence[str] | None
 _ADDED: dict[str, tuple[type, Callable[[Headings], list[Any]]]] = {
     "meshtag_headings": (str, lambda found: [heading.name for heading in found]),
     "meshtag_uis": (str, lambda found: [heading.ui for heading in found]),
+    "meshtag_uris": (str, lambda found: [heading.uri for heading in found]),
     "meshtag_scores": (float, lambda found: [heading.score for heading in found]),
     "meshtag_major": (bool, lambda found: [heading.major for heading in found]),
     "meshtag_supplementary": (str, lambda found: [concept.name for concept in found.supplementary]),

@@ -11,7 +11,7 @@ from meshtag.formats.revision import revised, revisions
 from meshtag.formats.tagged.bibtex import as_keyword, field_name, inside, keywords_in
 from meshtag.formats.tagged.entries import Entry, entries_of, present
 from meshtag.formats.tagged.latex import escape, unescape
-from meshtag.labels import LABEL_SPACES
+from meshtag.labels import DESCRIPTORS, LABEL_SPACES
 
 _NOTES = ("annote", "annotation", "note", "comment")  # where a reference manager puts RIS's notes
 _LABEL_FIELDS = {
@@ -101,6 +101,7 @@ def _ours(citation: Citation, headings: Headings, output: Output) -> list[Entry]
     new = {s.key: new_headings(s.suggested(headings), s.assigned(citation) or ()) for s in LABEL_SPACES}
     return _braced(
         *((f"meshtag_{key}", "; ".join(map(spell, labels))) for key, labels in new.items()),
+        ("meshtag_uris", "; ".join(heading.uri for heading in new[DESCRIPTORS.key] if heading.ui)),
         ("meshtag_publication_types", "; ".join(headings.publication_types)),
         ("meshtag_mesh_year", str(headings.mesh_year or "")),
         ("meshtag_reviewed", "yes" if output.reviewed else ""),
