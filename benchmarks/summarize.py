@@ -4,6 +4,8 @@
     python -m benchmarks.summarize scale valid.jsonl.gz [--model DIR] [--records 200000]
 
 The corpus must be one that the model was neither trained nor calibrated on, if accuracy is measured.
+The targets are a median error of at most 5% for the diseases of an unindexed file, with about nine intervals
+in ten holding; and 200,000 records in under 30 seconds and 600 MB, with a report of under 10 MB.
 """
 
 import argparse
@@ -13,6 +15,7 @@ import json
 import random
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
@@ -128,6 +131,7 @@ def scale(corpus: Path, model: Path | None, folder: Path, count: int) -> None:
             sizes = (f"{file.stat().st_size / MEGABYTE:,.1f}" for file in (path, report))
             costs = f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}", f"{run.peak_mb:.0f}"
             rows.append([ending, f"{size:,}", *costs, *sizes])
+            print(*rows[-1], file=sys.stderr)
             path.unlink()
     print(
         markdown_table(

@@ -3,7 +3,7 @@
 const ranked = [...data.categories].sort((a, b) => a.rank - b.rank);
 const branches = [...new Set(ranked.map((category) => category.branch))].filter(Boolean);
 // Across all branches, the largest categories are the likes of Eukaryota, which say little.
-let branch = branches.length > 1 && !data.isFractional && branches[0] === "Diseases" ? branches[0] : null;
+let branch = branches.includes("Organisms") && !data.isFractional && branches[0] === "Diseases" ? branches[0] : null;
 let shownGroup = null;
 const chosen = () => data.categories.filter((category) => branch === null || category.branch === branch);
 
