@@ -117,7 +117,7 @@ class PortfolioReader:
 
     def _grouping(self) -> Grouping | None:
         if not self._groups or self._request.by:
-            return self._groups and self._groups.grouping()
+            return self._groups.grouping() if self._groups else None
         try:
             found = self._groups.grouping()
         except InputError:  # nobody asked for this column

@@ -60,7 +60,7 @@ def sample_of(summary: Summary, category_at: Array, group_at: Array, budget: int
     order = np.argsort(ranks, kind="stable")
     rows, cells, probabilities = rows[order], cells[order], probabilities[order]
     numbers: dict[int, int] = {}
-    records = []
+    records: list[tuple[str, str, int, float]] = []
     members: dict[int, list[int]] = {}
     entries = zip(
         rows.tolist(), (cells // width).tolist(), (100 * probabilities).round().tolist(), strict=True
