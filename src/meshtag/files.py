@@ -15,6 +15,15 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
 
 
+def remove_drafts(folder: Path, *, recursive: bool = False) -> None:
+    """Delete what a killed process left of atomic writes. Nothing else may be writing in `folder`."""
+    for path in list(folder.glob(f"{'**/' if recursive else ''}.*.{'[0-9a-f]' * 8}.tmp")):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Report a system error inside the block as a failure to write `path`."""

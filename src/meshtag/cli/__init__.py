@@ -20,6 +20,7 @@ COMMANDS = [
     "evaluate",
     "adapt",
     "train",
+    "build",
     "experiment",
     "corpus",
     "mesh",

@@ -2,12 +2,13 @@
 
 import glob
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from meshtag.errors import InputError
+from meshtag.errors import InputError, UsageError
 
 
 class _Path(click.Path):
@@ -38,6 +39,14 @@ def expanded(_context: click.Context, _option: click.Parameter, paths: tuple[Pat
         return sorted(map(Path, found)) or [path]
 
     return tuple(match for path in paths for match in matches(path))
+
+
+def named_values(settings: Sequence[str]) -> dict[str, str]:
+    """The values of `--set`, by name."""
+    for setting in settings:
+        if "=" not in setting:
+            raise UsageError(f"--set {setting}: write it as NAME=VALUE")
+    return dict(setting.split("=", 1) for setting in settings)
 
 
 def available_cores() -> int:

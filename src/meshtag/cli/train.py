@@ -73,9 +73,7 @@ def command(
     from meshtag.scale.cluster import cluster, map_shards
     from meshtag.training import train
 
-    for setting in settings:
-        if "=" not in setting:
-            raise UsageError(f"--set {setting}: write it as NAME=VALUE")
+    values = options.named_values(settings)
     for path in (*files, *valid, *unlabelled, *headings_only):
         if path.resolve().is_relative_to(output.resolve()):
             raise UsageError(f"-o {output} would replace the input {path}")
@@ -89,7 +87,7 @@ def command(
             Files(valid, **reading),
             load_vocabulary(mesh, progress=progress),
             output,
-            settings=dict(setting.split("=", 1) for setting in settings),
+            settings=values,
             unlabelled=Files(unlabelled, **reading),
             heading_sets=HeadingSets(headings_only),
             jobs=jobs,

@@ -19,11 +19,16 @@ _COUNTS: dict[str, Callable[[Path], int]] = {
 
 
 def download_mesh(
-    folder: Path, year: int | None = None, progress: Progress = SILENT, *, supplementary: bool = False
+    folder: Path,
+    year: int | None = None,
+    progress: Progress = SILENT,
+    *,
+    supplementary: bool = False,
+    keep_existing: bool = False,
 ) -> int:
     """Put `descYEAR.gz`, `qualYEAR.xml` and, if asked for, `suppYEAR.gz` in `folder`.
 
-    Returns the year: by default the newest.
+    Returns the year: by default the newest. With `keep_existing`, a file that is there is not fetched again.
     """
     base, now = base_url("MESHTAG_MESH_URL"), date.today().year
     if year is None:  # a year's MeSH appears late in the year before
@@ -32,18 +37,24 @@ def download_mesh(
         places = [("MESH_FILES", year), ("1999-2010" if year <= 2010 else str(year), year)]
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
+
+    def fetch(url: str, kind: str) -> None:
+        path = folder / url.rpartition("/")[2]
+        if not (keep_existing and path.exists()):
+            _fetch(client, url, path, kind)
+
     with Client(progress) as client:
         for place, candidate in places:
             url = f"{base}/{place}/xmlmesh"
             try:
-                _fetch(client, f"{url}/desc{candidate}.gz", folder, "descriptors")
+                fetch(f"{url}/desc{candidate}.gz", "descriptors")
             except NotOnServer:
                 continue
             with suppress(NotOnServer):  # the descriptors name their qualifiers themselves
-                _fetch(client, f"{url}/qual{candidate}.xml", folder, "qualifiers")
+                fetch(f"{url}/qual{candidate}.xml", "qualifiers")
             try:
                 if supplementary:
-                    _fetch(client, f"{url}/supp{candidate}.gz", folder, "supplementary concepts")
+                    fetch(f"{url}/supp{candidate}.gz", "supplementary concepts")
             except NotOnServer as error:
                 cause = f"no supplementary concepts for {candidate}; the descriptors are in {folder}"
                 raise NotOnServer(f"{base}: {cause}") from error
@@ -51,7 +62,7 @@ def download_mesh(
     raise NotOnServer(f"{base}: no MeSH files for {year or f'{now - 1} to {now + 1}'}")
 
 
-def _fetch(client: Client, url: str, folder: Path, kind: str) -> None:
+def _fetch(client: Client, url: str, path: Path, kind: str) -> None:
     def check(part: Path) -> None:
         # NLM publishes no checksums for these, so they are read to the end instead.
         with part.open("rb") as stream:
@@ -63,5 +74,4 @@ def _fetch(client: Client, url: str, folder: Path, kind: str) -> None:
             raise TransientError(error.cause) from error
         client.progress.note(f"{path}: {count:,} {kind}")
 
-    path = folder / url.rpartition("/")[2]
     client.download(url, path, check)
