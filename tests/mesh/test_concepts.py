@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from meshtag.errors import InputError
 from meshtag.mesh import Concept, Concepts, Vocabulary, load_vocabulary
+from meshtag.mesh.nlm_files import read_concepts
 from meshtag.mesh.vocabulary import Journal
 from tests.mesh.files import CONCEPTS, concept_xml, descriptor_xml
 from tests.toy import DESCRIPTORS, DISEASE, DRUG, UI, VOCABULARY
@@ -175,3 +176,9 @@ def test_a_folders_tables_serve_training(tmp_path):
     assert vocabulary.journals == [
         Journal("J Wheeze", "Journal of wheeze", ("Allergy", "Pediatrics"), ("Asthma", "Child"))
     ]
+
+
+def test_accents_saved_as_separate_characters_are_composed(tmp_path):
+    path = tmp_path / "supp2026.xml"
+    path.write_bytes(concept_xml([Concept("C000002", "be\u0301vonium", (), ("D001241",), 1)]))
+    assert read_concepts(path).concepts[0].name == "b\u00e9vonium"

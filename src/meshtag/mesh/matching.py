@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from meshtag.arrays import Array
+from meshtag.mesh.everyday import MESH_WORDS
 
 _SPACE, _LINE = b" \n"
 _KEPT = b"abcdefghijklmnopqrstuvwxyz0123456789\n"
@@ -48,6 +49,12 @@ def _singulars(word: bytes) -> list[bytes]:
 
 def _means_neoplasm(word: bytes) -> bool:
     return len(word) > 3 and any(other.startswith(word) for other in _NEOPLASMS)
+
+
+def _equivalents(word: bytes) -> list[bytes]:
+    """The other words that MeSH may use for a word."""
+    formal = [MESH_WORDS[word]] if word in MESH_WORDS else []
+    return [*_singulars(word), *formal, *(_NEOPLASM if _means_neoplasm(word) else ())]
 
 
 @dataclass(frozen=True)
@@ -93,7 +100,7 @@ class TermMatcher:
         whole = [found[self._lengths[found] == len(word)] for word, found in zip(words, places, strict=True)]
         literal = self._count(whole)
         for n, word in enumerate(words):
-            same = self._whole([*_singulars(word), *(_NEOPLASM if _means_neoplasm(word) else ())])
+            same = self._whole(_equivalents(word))
             places[n], whole[n] = np.union1d(places[n], same), np.union1d(whole[n], same)
         matching = allowed & (self._count(places) == len(words))
         if misspelt := not matching.any():

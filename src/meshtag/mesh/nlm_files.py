@@ -1,6 +1,7 @@
 """NLM's own files: descriptors, qualifiers and supplementary concepts in XML, and the tree file."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -78,7 +79,7 @@ def read_xml(path: Path, record: str) -> Release:
 
 def _texts(element: etree._Element, path: str) -> tuple[str, ...]:
     texts = (" ".join((found.text or "").split()) for found in element.iterfind(path))
-    return tuple(dict.fromkeys(filter(None, texts)))
+    return tuple(dict.fromkeys(unicodedata.normalize("NFC", text) for text in texts if text))
 
 
 def _class(element: etree._Element, attribute: str, path: Path) -> int:
