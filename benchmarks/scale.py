@@ -108,7 +108,7 @@ def neighbours(data: Data, args: argparse.Namespace) -> str:
             for k in (1, 5, options.voters)
         ]
         labels = [label_matrix(citations, vocabulary) for citations in batched(valid, 128)]
-        votes = (model.voters.testify(nearest, 5).scores for nearest in found)
+        votes = (model.labels.vote(nearest, 5).scores for nearest in found)
         precision = sum(values_at(*pair).sum() for pair in zip(labels, votes, strict=True)) / (5 * records)
         rows.append([name, *(f"{recall:.2f}" for recall in recalls), f"{precision:.3f}", f"{cost:.2f}"])
     header = [

@@ -87,7 +87,7 @@ def start(folder):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_from_nothing_to_a_model_through_a_failure_in_every_step(nlm, run, build, folder):
+def test_from_nothing_to_a_model_through_a_failure_in_every_step(nlm, run, build, folder, request):
     nlm.faults[f"supp{NOW}.gz"] = [instead(403)]
     assert build().exit_code == 1
 
@@ -120,20 +120,19 @@ def test_from_nothing_to_a_model_through_a_failure_in_every_step(nlm, run, build
     assert sorted(pmids) == list(range(101, 301))
 
     text = json.dumps({"title": "Prevalence of malaria in children after lecanemab"})
-    result = json.loads(
-        run("index", "-", "--model", folder / "model", "--format", "jsonl", input=text).stdout
-    )
+    options = ["--model", folder / "model", "--format", "jsonl", "--threshold", 0.1]
+    result = json.loads(run("index", "-", *options, input=text).stdout)
     assert {"Malaria", "Child"} <= {heading["name"] for heading in result["headings"]}
     assert [concept["name"] for concept in result["supplementary"]] == ["lecanemab"]
 
     assert "already built" in build().stderr
-    other = build(*OPTIONS, "--set", "members=dictionary,embedding")
-    assert (other.exit_code, nlm.requests, (folder / "model" / "linear").exists()) == (0, [], False)
+    retrained = request.getfixturevalue("until_training")(*OPTIONS, "--set", "epochs=3")
+    assert (retrained.exit_code, nlm.requests, (folder / "model").exists()) == (130, [], True)
 
 
 @pytest.mark.parametrize(
     ("options", "needed"),
-    [(["--newest", 1_000_000], "9.0"), (["--years", "2020-2021"], "20.9"), (["--all"], "323.5")],
+    [(["--newest", 1_000_000], "10.0"), (["--years", "2020-2021"], "23.3"), (["--all"], "361.5")],
 )
 def test_too_little_disk_is_refused_before_any_request(nlm, build, free, options, needed):
     free(5)

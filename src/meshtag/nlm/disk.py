@@ -1,4 +1,4 @@
-"""The disk that a build needs. `python -m benchmarks.build` measures the sizes, and a margin is added."""
+"""The disk that a build needs. These are the measured sizes of docs/scale.md, with a margin."""
 
 import shutil
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from meshtag.progress import Progress
 
 _FIXED = 500_000_000  # MeSH, PubMed's files while they are read, and the model with its checkpoints
 _CORPUS_A_RECORD = 1000  # gzipped
-_TRAINING_A_CORPUS_BYTE = 7.5
+_TRAINING_A_CORPUS_BYTE = 8.5
 _RECORDS_A_YEAR, _RECORDS, _FIRST_YEAR = 1_200_000, 38_000_000, 1946  # generous counts of MEDLINE
 
 
