@@ -120,9 +120,10 @@ def write(results: Results, output: Output) -> None:
     editor = MarcEditor(output)
     for number, (citation, headings) in enumerate(results, 1):
         if original := original_in("marc", citation):
-            stored = [data for _, data in _stored_fields(original.text.encode("latin-1"))]
-            leader, fields = editor.record(citation, headings, stored)
             encoding = original.fields["encoding"][0]
+            # Only UTF-8 is sure to give the same bytes again.
+            stored = () if encoding == "utf-8" else _stored_fields(original.text.encode("latin-1"))
+            leader, fields = editor.record(citation, headings, [data for _, data in stored])
         else:
             leader, fields = editor.record(citation, headings)
             leader, encoding = f"{leader[:9]:9}a22{leader[12:20]:8}4500", "utf-8"
