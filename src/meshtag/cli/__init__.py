@@ -42,9 +42,10 @@ class _Commands(click.Group):
 
     def main(self, *args: Any, **more: Any) -> Any:
         prepare_streams()
+        # On Windows, click would take the * of --search "asthma*" for a pattern of file names.
+        more["windows_expand_args"] = False
         with unwinding_on_termination():
-            # On Windows, click would take the * of --search "asthma*" for a pattern of file names.
-            return super().main(*args, **more | {"windows_expand_args": False})
+            return super().main(*args, **more)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _exit_statuses(ctx):

@@ -53,7 +53,7 @@ class Screening:
         least = np.where(counts > _LONGEST_TITLE, _LEAST_RATIO, _LEAST_RATIO_OF_TITLE)
         out_of_scope = (counts > 1) & (words.ratios() < least)
         # In so few words, one lay word (runners, bakers) would outweigh the disease.
-        for record in np.flatnonzero(out_of_scope & (counts <= _SHORT_TITLE)):
+        for record in np.flatnonzero(out_of_scope & (counts <= _SHORT_TITLE)).tolist():
             out_of_scope[record] = not words.has_clinical_term(record)
         return cls(
             english=batch,

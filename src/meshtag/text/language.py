@@ -118,7 +118,7 @@ def _odds_against_english(text: str) -> float:
     ranked = identifier.rank(text.lower())
     english = max(score for language, score in ranked if language in _NOT_FOREIGN)
     other = max(score for language, score in ranked if language not in _NOT_FOREIGN)
-    return float(other - english) / max(len(text), 1) ** 0.5
+    return float((other - english) / max(len(text), 1) ** 0.5)
 
 
 @cache
