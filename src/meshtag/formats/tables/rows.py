@@ -26,12 +26,17 @@ def best_header(rows: Sequence[Sequence[Cell]], options: ReadOptions) -> tuple[i
 
 def is_filler(row: Sequence[Cell], names: tuple[str, ...]) -> bool:
     """Whether it is an empty row, or the header again where files were joined."""
+    if row and cell_text(row[0]).strip() not in ("", *names[:1]):
+        return False
     cells = names_in(trimmed(row))
     return not any(cells) or cells == names
 
 
 def is_record(row: Sequence[Cell], layout: Layout, *, is_first: bool) -> bool:
     """False for a row of totals, and for one without text that is a comment, or units below the header."""
+    lead, titles = cell_text(row[0]).strip().lower(), layout.get("title", ())
+    if lead and "total" not in lead and not all(is_absent(cell_text(row[n])) for n in titles if n < len(row)):
+        return True  # the usual row, without a look at every cell
     cells = names_in(row)
     texts = [cells[place] for role in CONTENT_ROLES for place in layout.get(role, ()) if place < len(cells)]
     label, *rest = filter(None, cells)
