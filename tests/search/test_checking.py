@@ -108,6 +108,12 @@ def test_a_miss_has_a_reason_and_remedies_that_work(text, seed, reason, remedy):
     assert all(check(each, SEEDS).seeds[seed - 1].outcome == "found" for each in found.remedies)
 
 
+def test_a_seed_that_only_names_a_heading_is_offered_those_words():
+    [failure] = check("exp Child/", SEEDS).seeds[1].failures
+    assert "its text names exp Child/" in failure.reasons
+    assert failure.remedies[0] == "(child*).ti,ab."
+
+
 def test_the_line_that_loses_a_seed_is_named():
     text = "1 exp Lung Diseases/\n2 child*.tw.\n3 Child/\n4 2 or 3\n5 1 and 4\n6 an?emia.ti.\n7 5 not 6"
     result = check(text, SEEDS)

@@ -109,10 +109,16 @@ def test_an_ovid_strategy_as_people_save_it(text):
         '#2 Search: #1 AND child[ti] Sort by: Most Recent\n#1 Search: "Asthma"[mh]',
         '1. "Asthma"[mh]\n2. #1\n   AND child[ti]',
         'Search number,Query,Results\n2,#1 AND child[ti],"1,200"\n1,"""Asthma""[mh]",9000\n',
+        'My history\n\nQUERY ; Search Number\r#1 AND child[ti]; 2.0\r;\r"""Asthma""[mh]";1',
     ],
 )
 def test_a_pubmed_strategy_as_people_save_it(text):
     assert texts(text) == ("pubmed", {1: '"Asthma"[mh]', 2: "#1 AND child[ti]"})
+
+
+def test_the_filters_of_a_history_are_searched():
+    _, lines = texts('Search number,Query,Filters\n1,asthma[ti],"Humans, Free full text"')
+    assert lines == {1: 'asthma[ti] AND "Humans"[filter] AND "Free full text"[filter]'}
 
 
 def test_pubmed_lines_joined_as_appendices_print_them():

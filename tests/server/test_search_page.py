@@ -51,7 +51,7 @@ def test_drop_seeds_tick_terms_and_copy_the_strategy(tabs, api):
 
     page.reload()
     finds(page, "1 of 4")
-    page.get_by_label("Database").select_option("ovid")
+    page.get_by_label("Database", exact=True).select_option("ovid")
     button(page, "Copy").click()
     expect(button(page, "Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()").splitlines()

@@ -15,6 +15,7 @@ from meshtag.search.text_index import Words, shared_start, words_in
 
 _MOST = 3  # reasons, and remedies of each kind
 _LOOKED_AT = 200  # terms of a block
+_NAMED_IN_TEXT = 20  # headings of a block, whose names are sought in a seed's text
 
 
 class Adviser:
@@ -35,6 +36,7 @@ class Adviser:
         if not any(isinstance(term, Subject | Substance | FreeText | Proximity) for term in terms):
             return [], []
         near = [*self._near_headings(seed, subjects), *self._near_words(seed, texts)]
+        near += self._headings_as_words(number, subjects)
         near += [
             (f"it has the words of {term.source}, but not so near each other", None)
             for term in terms
@@ -89,6 +91,14 @@ class Adviser:
                     )
                 elif heading.ui in thesaurus.parents(ui):
                     yield f"{has}, which is broader than {term.source}", self._heading(heading.ui)
+
+    def _headings_as_words(
+        self, number: int, subjects: list[tuple[Subject, str]]
+    ) -> Iterator[tuple[str, Node]]:
+        for term, ui in subjects[:_NAMED_IN_TEXT]:
+            phrases = self._builder.of_name(ui).phrases
+            if used := next((words for words in phrases if self._seeds.with_phrases([words])[number]), None):
+                yield f"its text names {term.source}", FreeText(used)
 
     def _near_words(self, seed: Seed, texts: list[FreeText]) -> Iterator[tuple[str, Node | None]]:
         unexplained = list(texts)

@@ -257,7 +257,9 @@ class ConceptBuilder:
                 and len(having & seeds) >= 0.6 * len(having | seeds)
                 and self.thesaurus.share(ui) <= 2 * block.share + 5 * _RARE
             ):
-                block |= self.of_name(ui)
+                named = self.of_name(ui)
+                is_broader = any(contains(words_in(block.name), phrase) for phrase in named.phrases)
+                block = replace(block | named, name=named.name if is_broader else block.name)
         return block
 
     def _is_safe(self, short: Words, limit: float) -> bool:

@@ -1,7 +1,6 @@
 """A searcher's strategy as it is saved or pasted: its lines, their numbers and its syntax."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 
@@ -15,6 +14,7 @@ from meshtag.search.syntax.parsing import UnreadableError
 
 LONGEST_STRATEGY = 200_000  # characters
 MOST_LINES = 2_000
+_HISTORY, _HEADER_SEARCH = ("search number", "query"), 20  # its columns, and the lines that may be its header
 
 _TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "„": '"', "’": "'", "‘": "'", "–": "-", "\ufeff": None})
 _LABEL = re.compile(r"(?i)#?([0-9]{1,4})(?:[.:)]\s*|\s+(?!(?:and|or|not)[\s(]))(?:search:\s*)?(?=\S)")
@@ -97,17 +97,32 @@ def _parsed(number: int, texts: dict[int, str], syntax: str) -> Node:
 
 def _rows(text: str, name: str) -> Iterator[tuple[int, str]]:
     """The lines of a file, or the searches in PubMed's download of a history."""
-    if not re.match(r'\s*"?Search number"?[,;\t]', text):
-        yield from enumerate((line.strip() for line in text.splitlines()), 1)
-        return
-    header = text.lstrip()
-    reader = csv.DictReader(io.StringIO(header), delimiter=header.replace('"', "")[len("Search number")])
+    lines = text.splitlines()
+    for top, line in enumerate(lines[:_HEADER_SEARCH]):
+        if all(
+            re.search(rf"(?i)(^|[,;\t])[ \"]*{column}[ \"]*($|[,;\t])", line[:500]) for column in _HISTORY
+        ):
+            return _history(lines, top, name)
+    return enumerate((line.strip() for line in lines), 1)
+
+
+def _history(lines: list[str], top: int, name: str) -> Iterator[tuple[int, str]]:
+    """A search's filters become a term of it, so that none is passed over."""
+    delimiter = max(",;\t", key=lines[top].count)
+    reader = csv.reader((line + "\n" for line in lines[top:]), delimiter=delimiter, skipinitialspace=True)
     try:
-        for row in reader:
-            if row["Search number"]:
-                yield reader.line_num, f"#{row['Search number']}. {row.get('Query') or ''}"
+        header = [cell.strip().lower() for cell in next(reader)]
+        for cells in reader:
+            row = dict(zip(header, map(one_line, cells), strict=False))
+            number, query, filters = (row.get(column, "") for column in (*_HISTORY, "filters"))
+            if not (number or query):
+                continue
+            if not (query and (whole := re.fullmatch(r"#?([0-9]{1,4})(\.0+)?", number))):
+                raise InputError(name, "a row needs a whole search number and a query", top + reader.line_num)
+            limits = (f' AND "{each.strip()}"[filter]' for each in filters.split(",") if each.strip())
+            yield top + reader.line_num, f"#{whole[1]}. {query}{''.join(limits)}"
     except csv.Error as error:
-        raise InputError(name, str(error), reader.line_num) from error
+        raise InputError(name, str(error), top + reader.line_num) from error
 
 
 def _continues(before: str, line: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from math import log
-from operator import or_
+from operator import itemgetter, or_
 
 import numpy as np
 
@@ -18,7 +18,7 @@ _CIRCUMSTANCE = 1.0  # what it costs a concept to be a study design, place or sp
 _NO_HEADING = 0.3
 _FINALISTS, _MOST_WIDENINGS = 5, 6
 _LEAST_GAIN, _PER_WIDENING = 0.3, 0.3
-_UNFOUND = 8.0  # a seed that needs a term of its own stands for papers that will have none
+_UNFOUND = 8.0  # a seed that only a widening finds stands for papers that none will
 _COMMON, _BROAD = 0.05, 0.09  # shares of the literature
 _MOST_REQUIRED = 3
 # The risk that a further concept may bring, by the share of the literature that the search finds without it.
@@ -49,13 +49,14 @@ class Selector:
 
     def main_concept(self) -> Block | None:
         """The cheapest once it is widened, though a concept that needs no help is preferred."""
-        finalists = [self._widened(block) for block in distinct(self.candidates, _FINALISTS)]
-        best = min(finalists, key=lambda pair: self._final_cost(*pair), default=None)
-        return best[0] if best else None
+        finalists = map(self._finalist, distinct(self.candidates, _FINALISTS))
+        best = min(finalists, key=itemgetter(0), default=None)
+        return best[1] if best else None
 
-    def _final_cost(self, block: Block, widenings: int) -> float:
+    def _finalist(self, block: Block) -> tuple[float, Block]:
+        widened, widenings = self._widened(block)
         unfound = float((~block.found[self.fitting]).mean())
-        return self.cost(block) + _PER_WIDENING * widenings + _UNFOUND * unfound
+        return self.cost(widened) + _PER_WIDENING * widenings + _UNFOUND * unfound, widened
 
     def _merged(self, block: Block) -> Block:
         """With the other names of the same concept, and in its drugs' class if the seeds speak of that."""
