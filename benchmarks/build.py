@@ -151,7 +151,7 @@ def table(runs: dict[int, Stages]) -> str:
             f"{run.disk[name] / MEGABYTE:,.1f} MB"
             for records, run in runs.items()
         ]
-        sizes = PROJECTED if len(runs) > 1 else ()
+        sizes = PROJECTED if len(runs) > 2 else ()  # the smallest run includes costs of starting
         rows.append([name, *cells, *(f"{projected(seconds, n, CAPS.get(name)) / 60:,.1f}" for n in sizes)])
     header = ["Stage", *(f"{records:,}: CPU, memory, disk" for records in runs)]
     return markdown_table(header + [f"{records:,}: CPU minutes, projected" for records in sizes], rows)
