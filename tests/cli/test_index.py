@@ -33,7 +33,7 @@ def test_a_table_by_default_and_a_closing_count(index, export):
     result = index(export)
     assert result.exit_code == 0
     assert all(part in result.stdout for part in (TITLE, "D001249", "Asthma", "MeSH 2024"))
-    assert result.stderr == "meshtag: 2 records read, 2 indexed, 0 skipped\n"
+    assert result.stderr == "meshtag: 2 records read, 2 indexed, 0 skipped; warnings: 1 too-short\n"
 
 
 def test_every_format_and_standard_input_give_the_same_headings(index, export):
@@ -86,7 +86,7 @@ def test_a_bad_record_is_reported_and_the_rest_are_written(index, tmp_path):
     assert result.exit_code == 1
     assert result.stderr.splitlines() == [
         'meshtag: skipped standard input, line 3: a quote (") opens a cell here and is not closed',
-        "meshtag: 3 records read, 2 indexed (1 with no headings), 1 skipped",
+        "meshtag: 3 records read, 2 indexed (1 with no headings), 1 skipped; warnings: 2 too-short",
     ]
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 2
 

@@ -12,6 +12,7 @@ HERE = Path(__file__).parent
 
 @pytest.mark.parametrize("record", json.loads((HERE / "model-v1-results.json").read_text()))
 def test_it_gives_what_it_gave_when_it_was_stored(record):
+    pytest.importorskip("torch")
     headings = Indexer.load(HERE / "model-v1").suggest(record["title"], record["abstract"], threshold=0)
     assert {h.name: h.score for h in headings} == pytest.approx(record["scores"], abs=0.005)
     assert {h.name: [q.name for q in h.qualifiers] for h in headings if h.major} == record["major"]
