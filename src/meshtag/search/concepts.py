@@ -70,7 +70,8 @@ class ConceptBuilder:
         # "TTFields" is taken to stand for "treating fields", though the seeds have a word before that.
         alike = [phrase for phrase in self.phrases if phrase.key[-len(long) :] == key_of(long)]
         usual = [phrase.forms[0] for phrase in alike if phrase.seed_share >= 0.8 * alike[0].seed_share]
-        return replace(block, name=" ".join(max([long, *usual], key=len)))
+        fullest: Words = max([long, *usual], key=len)
+        return replace(block, name=" ".join(fullest))
 
     def _shared_headings(self) -> list[str]:
         """Headings at the levels that the seeds suggest: their own, and those that unite several of them."""
