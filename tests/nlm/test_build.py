@@ -17,7 +17,10 @@ from tests.mesh.files import CONCEPTS, concept_xml, descriptor_xml, qualifier_xm
 from tests.nlm.mock import instead
 
 NOW = date.today().year
-SMALL = toy.SMALL_STACK | {"reranker_records": 7}  # so few that the members are trained once
+SMALL = toy.SMALL_STACK | {
+    "reranker_records": 7,  # so few that the members are trained once
+    "members": "dictionary,neighbours,embedding,supplementary",  # `linear` takes ten seconds to compile
+}
 OPTIONS = ["--newest", 200, "--jobs", 1, *(f"--set={name}={value}" for name, value in SMALL.items())]
 FILES = [f"pubmed31n{number:04}.xml.gz" for number in range(1, 6)]
 
@@ -102,7 +105,7 @@ def test_from_nothing_to_a_model_through_a_failure_in_every_step(nlm, run, build
 
     with start(folder) as process:
         while not any(folder.glob(".model.checkpoints/*/all/dictionary")) and process.poll() is None:
-            time.sleep(0.02)
+            time.sleep(0.1)
         process.kill()
     assert (process.returncode, (folder / "model").exists()) == (-signal.SIGKILL, False)
     asked = [len(nlm.asked(name)) for name in (f"desc{NOW}.gz", f"supp{NOW}.gz", *FILES)]
@@ -112,7 +115,7 @@ def test_from_nothing_to_a_model_through_a_failure_in_every_step(nlm, run, build
     resumed = build()
     assert (resumed.exit_code, nlm.requests) == (0, [])
     assert f"trained on 160 records and MeSH {NOW}" in resumed.stderr
-    assert "Linear classifiers" in resumed.stderr
+    assert "Learning supplementary concepts" in resumed.stderr
     assert "Counting terms" not in resumed.stderr
     left = {path.name for path in folder.iterdir()} - {".build.lock"}
     assert left == {"build.json", "mesh", "model", "train.jsonl.gz", "valid.jsonl.gz"}
