@@ -90,18 +90,6 @@ def top_columns(dense: Array, k: int) -> tuple[Array, Array]:
     return best.indices.reshape(rows, k), best.data.reshape(rows, k)
 
 
-def top_scaled(
-    dense: Array, k: int, column_scales: Array, row_scales: Array, biases: Array
-) -> tuple[Array, Array]:
-    """`top_columns` after scaling the columns and the rows and adding a bias to each column."""
-    if kernels.available():
-        return kernels.ranking.top_columns(dense, min(k, dense.shape[1]), column_scales, row_scales, biases)
-    scaled = dense * column_scales
-    scaled *= row_scales[:, None]
-    scaled += biases
-    return top_columns(scaled, k)
-
-
 def ranked_entries(matrix: csr_array) -> tuple[Array, Array]:
     """The order that puts each row's entries largest first, and the ranks in that order.
 
@@ -194,6 +182,15 @@ def find_sorted(table: Array, sought: Array) -> tuple[Array, Array]:
         return np.zeros(sought.shape, np.int64), np.zeros(sought.shape, bool)
     places = np.minimum(np.searchsorted(table, sought), len(table) - 1)
     return places, table[places] == sought
+
+
+def members_of(table: Array, hashes: Array) -> tuple[Array, Array]:
+    """The places of the few hashes that are in a small sorted table, and their places in the table."""
+    sieve = np.zeros(1 << 16, bool)
+    sieve[table.astype(np.uint16)] = True
+    passed = np.flatnonzero(sieve.take(hashes.astype(np.uint16)))
+    places, found = find_sorted(table, hashes[passed])
+    return passed[found], places[found]
 
 
 def padded(array: Array, length: int, value: float = 0) -> Array:

@@ -96,7 +96,7 @@ def test_postings_round_trip_and_multiply(width):
     stored = QuantisedMatrix.from_arrays(QuantisedMatrix.of(matrix).arrays("m"), "m")
     vectors = csr_array(np.arange(14, dtype=np.float32).reshape(2, 7) / 14)
     for product in (
-        stored.dense_product(vectors, np.zeros(width))[0],
+        stored.dense_product(vectors, np.zeros(width)).whole(),
         stored.top_product(vectors, 50).toarray(),
     ):
         assert np.allclose(product, (vectors @ matrix).toarray(), atol=0.02)

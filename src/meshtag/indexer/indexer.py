@@ -143,7 +143,7 @@ class Indexer:
 
     def score_batch(self, citations: list[Citation], threshold: float) -> csr_array:
         """The scores that reach `threshold`, citations by the descriptors of `vocabulary`."""
-        *_, scores = self._predict(citations, RANKING_DEPTH)
+        *_, scores = self._predict(citations, RANKING_DEPTH, threshold)
         chosen = self._choose(scores, _Request(RANKING_DEPTH, threshold, False, False))
         if self._numbered is self.vocabulary:
             return chosen
@@ -164,20 +164,22 @@ class Indexer:
         headings[:] = kept[: request.limit]
         return headings
 
-    def _predict(self, citations: list[Citation], k: int) -> tuple[Screening, Batch, Prediction, csr_array]:
+    def _predict(
+        self, citations: list[Citation], k: int, least: float
+    ) -> tuple[Screening, Batch, Prediction, csr_array]:
         """The warnings, the batch that the model saw, its prediction, and the scores that may be used."""
         batch = self.stored.batch(citations)
         screening = Screening.of(citations, batch)
         if self.stored.manifest.format_version == 1:  # such a model keeps the headings that it always gave
             prediction = self._model.predict(batch, k)
             return screening, batch, prediction, prediction.scores
-        prediction = self._model.predict(screening.english, k)
+        prediction = self._model.predict_above(screening.english, k, least)
         scores = screening.allowed(prediction.scores, self._numbered.is_check_tag)
         return screening, screening.english, prediction, scores
 
     def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
         model, depth = self._model, max(RANKING_DEPTH, request.limit or 0)
-        screening, batch, prediction, scores = self._predict(citations, depth)
+        screening, batch, prediction, scores = self._predict(citations, depth, request.threshold)
         chosen, warnings = self._choose(scores, request), screening.warnings()
         rows, numbers = row_of_entries(chosen), chosen.indices.tolist()
         annotations = model.annotate(prediction, rows, chosen.indices, self._own_threshold)

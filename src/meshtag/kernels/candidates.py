@@ -3,33 +3,26 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.kernels.library import Array, call, collect, f32, i32, i64, u8
-
-
-def _within(values: Array, limit: int) -> Array:
-    numbers = i64(values)
-    if numbers.size and numbers.view(np.uint64).max() >= limit:
-        raise IndexError(f"an index is not below {limit}")
-    return numbers
+from meshtag.kernels.library import Array, call, collect, f32, i32, u8, within
 
 
 def scatter(result: Array, cells: Array, values: Array | float, largest: bool) -> None:
     """Add the values to their cells of `result`, or keep the largest."""
     given = f32(np.broadcast_to(values, cells.shape))
-    call("scatter", _within(cells, result.size), given, cells.size, largest, result)
+    call("scatter", within(cells, result.size), given, cells.size, largest, result)
 
 
 def cells(labels: Array, mask: Array, width: int, rows: Array, sought: Array) -> Array:
     rows, sought = np.broadcast_arrays(rows, sought)
-    found, pairs = np.empty(rows.shape, np.int64), (_within(rows, len(labels)), _within(sought, width))
-    call("cells", _within(labels, width), u8(mask), labels.shape[1], width, *pairs, rows.size, found)
+    found, pairs = np.empty(rows.shape, np.int64), (within(rows, len(labels)), within(sought, width))
+    call("cells", within(labels, width), u8(mask), labels.shape[1], width, *pairs, rows.size, found)
     return found
 
 
 def links(labels: Array, mask: Array, matrix: csr_array) -> list[Array]:
     """The row cells, column cells and places of the entries of a square matrix that join two candidates."""
     records, size = labels.shape
-    given = _within(labels, min(matrix.shape)), u8(mask), size, matrix.shape[1], records
+    given = within(labels, min(matrix.shape)), u8(mask), size, matrix.shape[1], records
     arrays = i32(matrix.indptr), i32(matrix.indices)
     found = collect("links", *given, *arrays, kinds=[np.int64] * 3, room=12 * labels.size + 1)
     return [array[:-1] for array in found]
@@ -37,6 +30,6 @@ def links(labels: Array, mask: Array, matrix: csr_array) -> list[Array]:
 
 def chosen_features(values: Array, places: Array) -> Array:
     chosen = np.empty((*places.shape, values.shape[1]), np.float32)
-    given = f32(values), *values.shape, _within(places, values.shape[2]), places.shape[1]
+    given = f32(values), *values.shape, within(places, values.shape[2]), places.shape[1]
     call("chosen_features", *given, values.shape[1], chosen)
     return chosen

@@ -112,3 +112,46 @@ i64 lifts_from_others(const i64 *labels, const float *weights, i64 records, i64 
     }
     return 0;
 }
+
+#ifdef __AVX2__
+typedef i32 Sums __attribute__((vector_size(32)));
+
+/* The k best of the scaled and biased products of each vector of bytes with a table of integers from -8 to 7.
+   The table holds them plus 8, in blocks of 8 rows by 4 dimensions. `rows` is a multiple of 4, `width` of 8
+   and `size` of 32. */
+i64 nearest(const i8 *vectors, const float *row_scales, i64 rows, i64 size, const u8 *table,
+            const float *scales, const float *biases, i64 width, i64 used, i64 k, i32 *columns, float *values) {
+    SCRATCH(float, merits, 4 * width);
+    SCRATCH(i32, work, BEST_WORK(width));
+    for (i64 first = 0; first < rows; first += 4, vectors += 4 * size) {
+        i32 excess[4] = {0};
+        for (i64 row = 0; row < 4; row++)
+            for (i64 i = 0; i < size; i++) excess[row] += 8 * vectors[row * size + i];
+        for (i64 column = 0; column < width; column += 8) {
+            const u8 *blocks = table + column * size;
+            Sums sums[4] = {0};
+            for (i64 start = 0; start < size; start += 32) { /* 16 bits hold a sum of 16 such products */
+                __m256i pairs[4] = {0};
+                for (i64 i = start; i < start + 32; i += 4) {
+                    __m256i block = _mm256_loadu_si256((const __m256i *)(blocks + 8 * i));
+                    for (int row = 0; row < 4; row++) {
+                        __m256i four = _mm256_set1_epi32(*(const i32 *)(vectors + row * size + i));
+                        pairs[row] = _mm256_add_epi16(pairs[row], _mm256_maddubs_epi16(block, four));
+                    }
+                }
+                for (int row = 0; row < 4; row++) sums[row] += (Sums)_mm256_madd_epi16(pairs[row], _mm256_set1_epi16(1));
+            }
+            for (int row = 0; row < 4; row++) {
+                Lanes products = __builtin_convertvector(sums[row] - excess[row], Lanes);
+                *(Lanes *)(merits + row * width + column) =
+                    products * *(const Lanes *)(scales + column) * row_scales[first + row] + *(const Lanes *)(biases + column);
+            }
+        }
+        for (i64 row = 0; row < 4; row++, columns += k, values += k) {
+            best(merits + row * width, used, k, columns, work);
+            for (i64 i = 0; i < k; i++) values[i] = merits[row * width + columns[i]];
+        }
+    }
+    return 0;
+}
+#endif

@@ -10,8 +10,8 @@ _PANEL = 16
 _WIDEST = 4096
 
 
-def _widened(array: Array) -> Array:
-    return np.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, -array.shape[-1] % _PANEL)])
+def _widened(array: Array, multiple: int = _PANEL) -> Array:
+    return np.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, -array.shape[-1] % multiple)])
 
 
 class PackedMLP:
@@ -38,6 +38,27 @@ class PackedMLP:
         given = values, np.array(values.strides, np.int64) // 4, *values.shape[:2], i64(categories)
         call("mlp", *given, self._vectors, *self._layers, self._outputs, outputs)
         return outputs
+
+
+class PackedVectors:
+    """Vectors of integers from -8 to 7, with a scale and a bias each, laid out for the kernel `nearest`."""
+
+    def __init__(self, steps: Array, scales: Array, biases: Array) -> None:
+        table = _widened(_widened(i8(steps), 32).T, 8).T + 8
+        blocks = np.ascontiguousarray(table.reshape(len(table) // 8, 8, -1, 4).swapaxes(1, 2))
+        scales, biases = (f32(_widened(own.reshape(len(steps)), 8)) for own in (scales, biases))
+        self._table, self._shape = (
+            (table.shape[1], blocks, scales, biases, len(table), len(steps)),
+            steps.shape,
+        )
+
+    def nearest(self, vectors: Array, scales: Array, k: int) -> tuple[Array, Array]:
+        (count, size), rows = self._shape, -(-len(vectors) // 4) * 4
+        given, own = np.zeros((rows, self._table[0]), np.int8), np.zeros(rows, np.float32)
+        given[: len(vectors), :size], own[: len(vectors)] = vectors, scales
+        columns, values = (np.empty((rows, min(k, count)), kind) for kind in (np.int32, np.float32))
+        call("nearest", given, own, rows, *self._table, min(k, count), columns, values)
+        return columns[: len(vectors)], values[: len(vectors)]
 
 
 def chosen_products(table: Array, chosen: Array, vectors: Array) -> Array:

@@ -23,9 +23,12 @@ def _library() -> ctypes.CDLL | None:
     return library if library.runs_here() else None
 
 
-def available() -> bool:
-    """Whether the kernels were built, suit this processor, and are not turned off by MESHTAG_KERNELS=0."""
-    return os.environ.get("MESHTAG_KERNELS") != "0" and _library() is not None
+def available(name: str = "runs_here") -> bool:
+    """Whether the kernels were built, suit this processor, and are not turned off by MESHTAG_KERNELS=0.
+
+    `name` asks for a kernel that only some processors have.
+    """
+    return os.environ.get("MESHTAG_KERNELS") != "0" and hasattr(_library(), name)
 
 
 def call(name: str, *arguments: Array | int | float | None) -> int:
@@ -63,6 +66,14 @@ def _contiguous(kind: DTypeLike) -> Callable[[Array], Array]:
 i8, i32, i64 = _contiguous(np.int8), _contiguous(np.int32), _contiguous(np.int64)
 u8, u32, u64 = _contiguous(np.uint8), _contiguous(np.uint32), _contiguous(np.uint64)
 f32, f64 = _contiguous(np.float32), _contiguous(np.float64)
+
+
+def within(indices: Array, limit: int) -> Array:
+    """The indices as int64, after a check of their range."""
+    numbers = i64(indices)
+    if numbers.size and numbers.view(np.uint64).max() >= limit:
+        raise IndexError(f"an index is not below {limit}")
+    return numbers
 
 
 def directory(hashes: Array) -> tuple[Array, int]:

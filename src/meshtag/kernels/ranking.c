@@ -103,20 +103,11 @@ i64 top_entries(const i64 *indptr, const float *values, i64 rows, i64 longest, i
     return count;
 }
 
-/* If `biases` is given, each entry is first multiplied by its column's and its row's scale, and biased. */
-i64 top_columns(const float *dense, i64 rows, i64 width, const float *column_scales, const float *row_scales,
-                const float *biases, i64 k, i32 *columns, float *values) {
+i64 top_columns(const float *dense, i64 rows, i64 width, i64 k, i32 *columns, float *values) {
     SCRATCH(i32, work, BEST_WORK(width));
-    SCRATCH(float, scaled, width);
-    for (i64 row = 0; row < rows; row++, columns += k, values += k) {
-        const float *own = dense + row * width;
-        if (biases) {
-            float scale = row_scales[row];
-            for (i64 i = 0; i < width; i++) scaled[i] = own[i] * column_scales[i] * scale + biases[i];
-            own = scaled;
-        }
-        best(own, width, k, columns, work);
-        for (i64 i = 0; i < k; i++) values[i] = own[columns[i]];
+    for (i64 row = 0; row < rows; row++, dense += width, columns += k, values += k) {
+        best(dense, width, k, columns, work);
+        for (i64 i = 0; i < k; i++) values[i] = dense[columns[i]];
     }
     return 0;
 }

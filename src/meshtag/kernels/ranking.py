@@ -14,11 +14,9 @@ def top_entries(matrix: csr_array, k: int) -> Array:
     return kept
 
 
-def top_columns(dense: Array, k: int, *scaling: Array) -> tuple[Array, Array]:
-    """`scaling` is nothing, or the columns' scales, the rows' scales and the columns' biases."""
+def top_columns(dense: Array, k: int) -> tuple[Array, Array]:
     columns, values = np.empty((len(dense), k), np.int32), np.empty((len(dense), k), np.float32)
-    given = list(map(f32, scaling)) or [None] * 3
-    call("top_columns", f32(dense), *dense.shape, *given, k, columns, values)
+    call("top_columns", f32(dense), *dense.shape, k, columns, values)
     return columns, values
 
 

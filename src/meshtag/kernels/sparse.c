@@ -30,27 +30,32 @@ i64 tfidf(const u32 *keys, const i32 *rows, const float *weights, i64 n, i64 hei
     return count;
 }
 
-/* Vectors times a matrix of bytes, plus biases. With k above 0, each row's best too. */
+/* Vectors times a matrix of bytes, plus biases. Of each row, `values` gets the k best, whose columns are
+   written to `chosen`, if `choose` is set; those that `chosen` names, if it is given; or else all. */
 i64 dense_product(const i32 *indptr, const i32 *indices, const float *data, i64 height, const i32 *starts,
-                  const i32 *columns, const i8 *steps, float scale, const float *biases, i64 width,
-                  float *restrict sums, i64 k, i32 *top, float *top_values) {
-    SCRATCH(i32, work, BEST_WORK(width));
-    for (i64 row = 0; row < height; row++, sums += width, top += k, top_values += k) {
+                  const i32 *columns, const i8 *steps, float scale, const float *biases, i64 width, i64 choose,
+                  i64 k, i32 *chosen, float *values) {
+    SCRATCH(float, sums, width);
+    SCRATCH(i32, work, choose ? BEST_WORK(width) : 0);
+    for (i64 row = 0; row < height; row++, values += k) {
         memset(sums, 0, width * sizeof *sums);
         for (i64 i = indptr[row]; i < indptr[row + 1]; i++) {
             i32 later = starts[indices[MIN(i + AHEAD, indptr[height] - 1)]];
-            __builtin_prefetch(columns + later), __builtin_prefetch(steps + later);
+            __builtin_prefetch(starts + indices[MIN(i + 3 * AHEAD, indptr[height] - 1)]);
+            __builtin_prefetch(columns + later), __builtin_prefetch(columns + later + 16);
+            __builtin_prefetch(steps + later);
             float factor = data[i] * scale;
-            i64 j = starts[indices[i]], end = starts[indices[i] + 1];
-            for (float terms[8]; j + 8 <= end; j += 8) {
-                for (int lane = 0; lane < 8; lane++) terms[lane] = factor * steps[j + lane];
-                for (int lane = 0; lane < 8; lane++) sums[columns[j + lane]] += terms[lane];
-            }
-            for (; j < end; j++) sums[columns[j]] += factor * steps[j];
+            for (i64 j = starts[indices[i]], end = starts[indices[i] + 1]; j < end; j++)
+                sums[columns[j]] += factor * steps[j];
         }
-        for (i64 i = 0; i < width; i++) sums[i] += biases[i];
-        best(sums, width, k, top, work);
-        for (i64 i = 0; i < k; i++) top_values[i] = sums[top[i]];
+        if (choose) {
+            for (i64 i = 0; i < width; i++) sums[i] += biases[i];
+            best(sums, width, k, chosen + row * k, work);
+            for (i64 i = 0; i < k; i++) values[i] = sums[chosen[row * k + i]];
+        } else if (chosen)
+            for (i64 i = 0; i < k; i++) values[i] = sums[chosen[row * k + i]] + biases[chosen[row * k + i]];
+        else
+            for (i64 i = 0; i < width; i++) values[i] = sums[i] + biases[i];
     }
     return 0;
 }
@@ -76,7 +81,8 @@ i64 top_product(const i32 *indptr, const i32 *indices, const float *data, i64 he
         i64 count = 0, kept = 0, at = top_indptr[row];
         for (i64 i = indptr[row]; i < indptr[row + 1]; i++) {
             i32 later = starts[indices[MIN(i + AHEAD, indptr[height] - 1)]];
-            __builtin_prefetch(columns + later);
+            __builtin_prefetch(starts + indices[MIN(i + 3 * AHEAD, indptr[height] - 1)]);
+            __builtin_prefetch(columns + later), __builtin_prefetch(columns + later + 16);
             if (steps) __builtin_prefetch(steps + later);
             float factor = data[i] * scale;
             for (i64 j = starts[indices[i]], end = starts[indices[i] + 1]; j < end; j++) {

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.kernels.library import Array, call, directory, f32, i8, i32, u8, u32
+from meshtag.kernels.library import Array, call, directory, f32, i8, i32, u8, u32, within
 
 
 class Tfidf:
@@ -29,16 +29,28 @@ def _vectors(vectors: csr_array, rows: int) -> tuple[Array, Array, Array, int]:
     return i32(vectors.indptr), i32(vectors.indices), f32(vectors.data), vectors.shape[0]
 
 
-def dense_product(
-    vectors: csr_array, steps: csr_array, scale: float, biases: Array, k: int
-) -> tuple[Array, Array, Array]:
-    """The product plus the biases, and the columns and values of each row's `k` largest entries."""
-    rows, width = vectors.shape[0], steps.shape[1]
-    sums, k = np.empty((rows, width), np.float32), min(k, width)
-    columns, values = np.empty((rows, k), np.int32), np.empty((rows, k), np.float32)
-    matrix = i32(steps.indptr), i32(steps.indices), i8(steps.data), scale, f32(biases.reshape(width)), width
-    call("dense_product", *_vectors(vectors, steps.shape[0]), *matrix, sums, k, columns, values)
-    return sums, columns, values
+class DenseProduct:
+    """Vectors times a matrix of bytes, plus biases. It is computed at each call, a row at a time."""
+
+    def __init__(self, vectors: csr_array, steps: csr_array, scale: float, biases: Array) -> None:
+        self._rows, self._width = vectors.shape[0], steps.shape[1]
+        matrix = i32(steps.indptr), i32(steps.indices), i8(steps.data), scale
+        self._given = *_vectors(vectors, steps.shape[0]), *matrix, f32(biases.reshape(self._width))
+
+    def _values(self, choose: bool, k: int, columns: Array | None) -> Array:
+        values = np.empty((self._rows, k), np.float32)
+        call("dense_product", *self._given, self._width, choose, k, columns, values)
+        return values
+
+    def whole(self) -> Array:
+        return self._values(False, self._width, None)
+
+    def top(self, k: int) -> tuple[Array, Array]:
+        columns = np.empty((self._rows, min(k, self._width)), np.int32)
+        return columns, self._values(True, columns.shape[1], columns)
+
+    def at(self, columns: Array) -> Array:
+        return self._values(False, columns.shape[1], i32(within(columns, self._width)))
 
 
 def top_product(

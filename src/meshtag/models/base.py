@@ -103,6 +103,10 @@ class Model(ABC):
     def scores(self, batch: Batch) -> csr_array:
         return self.predict(batch, RANKING_DEPTH).scores
 
+    def predict_above(self, batch: Batch, depth: int, least: float) -> Prediction:
+        """`predict`, for a caller that needs no score below `least`. The others must be the same."""
+        return self.predict(batch, depth)
+
     def features(self, batch: Batch, prediction: Any, candidates: Candidates) -> Features:
         """Named features of the stack's candidates, beyond their score and rank in `prediction`."""
         return {}

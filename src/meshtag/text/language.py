@@ -38,9 +38,8 @@ _ENGLISH = re.compile(
     r"\b(?:the|and|with|from|were|that|this|which|among|between|after|during|using|of|for|new)\b",
     re.IGNORECASE,
 )
-_OTHER_SCRIPT = re.compile(
-    r"[\u0370-\u03ff]{4}|[\u0400-\u1cff\u3040-\ud7af]"
-)  # a lone Greek letter is a symbol
+# A lone Greek letter is a symbol. A pattern that starts with one class is searched for far more quickly.
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u3040-\ud7af](?:(?<![\u0370-\u03ff])|[\u0370-\u03ff]{3})")
 _ACCENTED = re.compile(r"[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u036f\u1e00-\u1eff]")
 _LOADING = threading.Lock()
 

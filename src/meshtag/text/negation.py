@@ -13,16 +13,23 @@ def _hashes(words: str) -> Array:
 _BEFORE = _hashes("without no non nor neither absence excluding excluded except lacking")
 _AFTER = _hashes("free negative")
 _JOINING = _hashes("of or a an any")
+_EITHER = _hashes("and or versus vs")  # "with or without" denies nothing
 _REACH = 3
 
 
 def negated(tokens: Tokens, start: Array, end: Array) -> Array:
     """Whether a negating word stands just after each span of tokens, or shortly before it in its phrase."""
-    found: Array = np.isin(tokens.word[end], _AFTER)
+    found: Array = _among(tokens.word[end], _AFTER)
     in_phrase = np.ones(len(start), bool)
     for distance in range(1, _REACH + 1):  # before the first token stands the last, which is a break
         before = (start - distance) % max(len(tokens.table), 1)
         word, flags = tokens.word[before], tokens.flags[before]
-        found |= in_phrase & np.isin(word, _BEFORE) & (flags & CAPITALS == 0)
-        in_phrase &= (flags & (BREAK | STOP) == 0) | np.isin(word, _JOINING)
+        denies = np.flatnonzero(in_phrase & _among(word, _BEFORE) & (flags & CAPITALS == 0))
+        found[denies[~_among(tokens.word[before[denies] - 1], _EITHER)]] = True
+        in_phrase &= (flags & (BREAK | STOP) == 0) | _among(word, _JOINING)
+    return found
+
+
+def _among(words: Array, listed: Array) -> Array:
+    found: Array = (listed[:, None] == words).any(axis=0)
     return found

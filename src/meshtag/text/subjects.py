@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from meshtag.arrays import Array, find_sorted
+from meshtag.arrays import Array, find_sorted, members_of
 from meshtag.text.tokens import BREAK, Tokens, word_hash
 
 _WORDS = {
@@ -39,15 +39,13 @@ def _table(words: dict[str, str]) -> tuple[Array, Array]:
 
 
 _ALONE, _MODIFIERS = _table(_WORDS | {_HUMANS: _PEOPLE}), _table(_BEFORE_PEOPLE)
-_SIEVE = np.isin(np.arange(1 << 16), _ALONE[0] >> 16)  # spares most words the binary search
 
 
 def subject_words(tokens: Tokens) -> Array:
     """Records by title and abstract by `TAGS`: how many words speak for the tag."""
     counts = np.zeros((len(tokens), 2, len(TAGS)), np.float32)
-    places = np.flatnonzero(_SIEVE[tokens.word >> 16])
-    rows, found = find_sorted(_ALONE[0], tokens.word[places])
-    places, tags = places[found], _ALONE[1][rows[found]]
+    places, rows = members_of(_ALONE[0], tokens.word)
+    tags = _ALONE[1][rows]
     people = tags[:, -1:] * (tokens.flags[places - 1, None] & BREAK == 0)
     for distance in (1, 2):  # "older outpatients", "older Chinese adults"
         rows, found = find_sorted(_MODIFIERS[0], tokens.word[np.maximum(places - distance, 0)])

@@ -4,16 +4,16 @@ import struct
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self, cast
+from functools import cached_property, partial
+from typing import Self
 from zlib import crc32
 
 import numpy as np
 import Stemmer
 
-from meshtag import kernels
-from meshtag.arrays import Array, batched, find_sorted, ranges
+from meshtag.arrays import Array, batched, members_of, ranges
 from meshtag.text.abbreviations import definitions
+from meshtag.text.chunk_cache import ChunkCache
 from meshtag.text.chunks import END, Chunks
 from meshtag.text.words import STOP_WORDS, american, pieces, singular, singular_noun
 
@@ -37,8 +37,6 @@ _BREAK = _TOKEN.pack(1, 1, BREAK)
 _STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("porter", 0), threading.Lock()
 
 
-_KNOWN: dict[int, dict[int, bytes]] = {1: {}, 2: {}}  # by version: the tokens of chunks, by their hashes
-_MOST_KNOWN = 150_000
 _LONGEST_CHUNK = 64
 
 
@@ -71,34 +69,7 @@ def word_hash(word: str, version: int = TEXT_VERSION) -> int:
     return _hashes(word, version)[0]
 
 
-def _look_up(text: str, chunks: Chunks, version: int) -> tuple[Array, Array]:
-    """The tokens of all chunks, and how many each has. Python sees each distinct chunk once."""
-    distinct, example, which = _distinct(chunks.hashes)
-    keys, known = distinct.tolist(), _KNOWN[version]
-    encoded = list(map(known.get, keys))
-    if len(known) > _MOST_KNOWN:
-        known.clear()
-    missing = [number for number, tokens in enumerate(encoded) if tokens is None]
-    spans = zip(chunks.starts[example[missing]].tolist(), chunks.ends[example[missing]].tolist(), strict=True)
-    for number, (start, end) in zip(missing, spans, strict=True):
-        encoded[number] = known[keys[number]] = _encode(text[start:end], version)
-    complete = cast(list[bytes], encoded)
-    sizes = np.fromiter(map(len, complete), np.int64, len(keys)) // _TOKEN.size
-    table = np.frombuffer(b"".join(complete), "<u4").reshape(-1, 3)
-    return table.take(ranges((np.cumsum(sizes) - sizes)[which], sizes[which]), axis=0), sizes[which]
-
-
-def _distinct(hashes: Array) -> tuple[Array, Array, Array]:
-    """The distinct values, a place of each, and each place's value. `np.unique` sorts stably, and slowly."""
-    if kernels.available():
-        firsts, which = kernels.text.distinct(hashes)
-        return hashes[firsts], firsts, which
-    order = np.argsort(hashes)
-    ranked = hashes[order]
-    is_new = np.append(True, ranked[1:] != ranked[:-1])
-    which = np.empty(len(order), np.int64)
-    which[order] = np.cumsum(is_new) - 1
-    return ranked[is_new], order[is_new], which
+_CACHES = {version: ChunkCache(partial(_encode, version=version)) for version in (1, 2)}
 
 
 def _expand(text: str, chunks: Chunks, table: Array, sizes: Array) -> tuple[Array, Array]:
@@ -108,13 +79,13 @@ def _expand(text: str, chunks: Chunks, table: Array, sizes: Array) -> tuple[Arra
     record = (np.cumsum(chunks.closes) // 2).astype(np.uint64)
     keys = chunks.bare + record * np.uint64(0xBF58476D1CE4E5B9)
     defined, first = np.unique(keys[short], return_index=True)
-    definition, replaced = find_sorted(defined, keys)
-    replaced[short] = False
-    starts, definition = np.cumsum(sizes) - sizes, first[definition[replaced]]
+    replaced, definition = members_of(defined, keys)
+    is_use = ~np.isin(replaced, short, kind="table")
+    starts, replaced, definition = np.cumsum(sizes) - sizes, replaced[is_use], first[definition[is_use]]
     long_starts, long_ends = starts[long[definition]], starts[short[definition]]
     starts[replaced], sizes[replaced] = long_starts, long_ends - long_starts
     expanded = table.take(ranges(starts, sizes), axis=0)
-    expanded[np.repeat(replaced, sizes), 2] |= EXPANDED
+    expanded[ranges((np.cumsum(sizes) - sizes)[replaced], sizes[replaced]), 2] |= EXPANDED
     return expanded, sizes
 
 
@@ -135,7 +106,7 @@ class Tokens:
             return cls(np.zeros((0, 3), np.uint32), np.zeros(1, np.int64))
         text = END.join(fields) + END
         chunks = Chunks.of(text)
-        table, sizes = _expand(text, chunks, *_look_up(text, chunks, version))
+        table, sizes = _expand(text, chunks, *_CACHES[version].look_up(text, chunks))
         bounds = np.append(0, np.cumsum(sizes)[chunks.closes])
         for number, field in enumerate(fields):
             if field.isupper() and field.count(" ") > 1:  # capitals throughout mark no acronym
@@ -150,7 +121,7 @@ class Tokens:
         for group in batched(terms, 20_000):
             text = "".join(term.replace(END, " ") + END + END for term in group)
             chunks = Chunks.of(text)
-            table, lengths = _look_up(text, chunks, version)
+            table, lengths = _CACHES[version].look_up(text, chunks)
             kept = table[:, 2] & BREAK == 0
             tables.append(table[kept])
             sizes.append(np.diff(np.cumsum(kept)[np.cumsum(lengths)[chunks.closes] - 1], prepend=0))

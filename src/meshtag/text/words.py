@@ -59,6 +59,8 @@ _PLURALS = [
 
 def pieces(chunk: str) -> list[str]:
     """Split letters and digits into lower-case parts without accents: `IL1β` gives il, 1, beta."""
+    if chunk.isascii() and chunk.isalpha():
+        return [chunk.lower()]
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFKD", chunk).casefold().translate(_GREEK)
         chunk = "".join(character for character in chunk if character.isalnum() or character == " ")
@@ -69,7 +71,7 @@ def singular(piece: str) -> str:
     if piece in _IRREGULAR:
         return _IRREGULAR[piece]
     if piece.endswith(("s", "ae")) and piece not in STOP_WORDS:
-        for ending, replacement in _PLURALS:
+        for ending, replacement in _PLURALS if piece.endswith(("es", "ae")) else _PLURALS[-1:]:
             if found := ending.search(piece, max(0, len(piece) - 3)):
                 return piece[: found.start()] + replacement
     return piece

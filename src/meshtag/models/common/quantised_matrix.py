@@ -15,6 +15,23 @@ _HALF = 1 << 16
 
 
 @dataclass(frozen=True)
+class _StoredProduct:
+    sums: Array
+
+    def whole(self) -> Array:
+        return self.sums
+
+    def top(self, k: int) -> tuple[Array, Array]:
+        return top_columns(self.sums, k)
+
+    def at(self, columns: Array) -> Array:
+        return np.take_along_axis(self.sums, columns, axis=1)
+
+
+DenseProduct = _StoredProduct | kernels.sparse.DenseProduct
+
+
+@dataclass(frozen=True)
 class QuantisedMatrix:
     """`steps` holds the values as int8; a value is its step times `scale`."""
 
@@ -38,10 +55,10 @@ class QuantisedMatrix:
         lengths: Array = np.diff(self.steps.indptr)
         return lengths
 
-    def dense_product(self, vectors: csr_array, biases: Array, k: int = 0) -> tuple[Array, Array, Array]:
-        """`vectors @ self + biases`, and the columns and values of each row's `k` largest entries."""
+    def dense_product(self, vectors: csr_array, biases: Array) -> DenseProduct:
+        """`vectors @ self + biases`."""
         if kernels.available():
-            return kernels.sparse.dense_product(vectors, self.steps, self.scale, biases, k)
+            return kernels.sparse.DenseProduct(vectors, self.steps, self.scale, biases)
         picked = self.steps[vectors.indices]
         values = np.repeat(vectors.data * np.float32(self.scale), self._lengths[vectors.indices])
         values *= picked.data
@@ -49,7 +66,7 @@ class QuantisedMatrix:
         shape = (vectors.shape[0], self.steps.shape[1])
         sums = csr_array((values, picked.indices, picked.indptr[vectors.indptr]), shape=shape).toarray()
         sums += biases
-        return sums, *top_columns(sums if k else sums[:, :0], k)
+        return _StoredProduct(sums)
 
     def top_product(self, vectors: csr_array, k: int) -> csr_array:
         """`top_entries` of `vectors @ self`, for products too wide to make dense."""

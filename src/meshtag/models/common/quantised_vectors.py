@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from meshtag.arrays import Array, chosen_products, top_scaled
+from meshtag import kernels
+from meshtag.arrays import Array, chosen_products, top_columns
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,6 @@ class QuantisedVectors:
         products *= self.scales[:, None]
         return products
 
-    def nearest(self, others: "QuantisedVectors", biases: Array, k: int) -> tuple[Array, Array]:
-        """`top_columns` of the cosines with `others`, each plus its bias."""
-        return top_scaled(self.steps @ others.steps.T, k, others.scales, self.scales, biases)
-
     @cached_property
     def _bytes(self) -> Array:
         return self.steps.astype(np.int8)
@@ -67,6 +64,26 @@ class QuantisedVectors:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> Self:
         return cls.of_steps(unpacked(arrays[name]))
+
+
+@dataclass(frozen=True)
+class VectorSearch:
+    """Exact search among coarse vectors for those with the largest product, after a bias is added to each."""
+
+    vectors: QuantisedVectors
+    biases: Array
+
+    @cached_property
+    def _packed(self) -> kernels.dense.PackedVectors:
+        return kernels.dense.PackedVectors(self.vectors.steps, self.vectors.scales, self.biases)
+
+    def nearest(self, queries: QuantisedVectors, k: int) -> tuple[Array, Array]:
+        """For each query, the rows of the best `k` and their values."""
+        if kernels.available("nearest"):
+            return self._packed.nearest(queries.steps, queries.scales, k)
+        merits = queries.cosines(self.vectors)
+        merits += self.biases
+        return top_columns(merits, k)
 
 
 def coarse_steps(vectors: Array) -> tuple[Array, Array]:

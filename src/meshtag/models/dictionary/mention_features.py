@@ -42,12 +42,19 @@ def mention_features(
         "starts_phrase": largest(cells, tokens.ends_phrase(start - 1)),
         "by_mesh_term": largest(cells, origins < SYNONYM),
         "by_key_word": largest(cells, origins == KEY_WORD),
-        "share_of_most": counts / (counts.max(axis=1, keepdims=True) + 1),
+        "share_of_most": counts / (_most_mentions(mentions, len(tokens))[:, None] + 1),
         "negated": candidates.scatter_sum(cells, denied) / np.maximum(counts, 1),
         "negated_in_title": largest(cells, denied & in_title),
         "in_proper_name": candidates.scatter_sum(cells, _in_proper_name(tokens, start))
         / np.maximum(counts, 1),
     }
+
+
+def _most_mentions(mentions: Mentions, records: int) -> Array:
+    """How often each record mentions the label that it mentions most."""
+    groups, most = mentions.groups(), np.zeros(records, np.float32)
+    np.maximum.at(most, mentions.row[groups], np.diff(groups, append=len(mentions.row)).astype(np.float32))
+    return most
 
 
 def _in_proper_name(tokens: Tokens, start: Array) -> Array:

@@ -12,7 +12,13 @@ from meshtag.mesh import Vocabulary
 from meshtag.models.base import Capability, Model, Prediction, Task
 from meshtag.models.common.candidates import Candidates, Features
 from meshtag.models.common.descriptions import definitions
-from meshtag.models.common.quantised_vectors import QuantisedVectors, coarse_steps, packed, unpacked
+from meshtag.models.common.quantised_vectors import (
+    QuantisedVectors,
+    VectorSearch,
+    coarse_steps,
+    packed,
+    unpacked,
+)
 from meshtag.models.embedding.options import SHARPNESS, EmbeddingOptions
 from meshtag.models.storage import load_arrays, save_arrays
 from meshtag.text import Batch
@@ -60,15 +66,16 @@ class Embedding(Model):
         return QuantisedVectors.of(weighted_sums(tfidf, self.words))
 
     @cached_property
-    def _commonest(self) -> tuple[Array, QuantisedVectors, Array]:
+    def _commonest(self) -> tuple[Array, VectorSearch, Array]:
         """The numbers and vectors to propose, and every descriptor's bias on the scale of cosines."""
         numbers = np.sort(np.argsort(-self.biases, kind="stable")[: self.proposed])
-        return numbers, self.descriptors.only(numbers), self.biases.astype(np.float32) / SHARPNESS
+        biases = self.biases.astype(np.float32) / SHARPNESS
+        return numbers, VectorSearch(self.descriptors.only(numbers), biases[numbers]), biases
 
     def predict(self, batch: Batch, depth: int) -> EmbeddingPrediction:
         texts = self.embed(batch.counts)
-        numbers, vectors, biases = self._commonest
-        best, values = texts.nearest(vectors, biases[numbers], depth)
+        numbers, search, biases = self._commonest
+        best, values = search.nearest(texts, depth)
         tenth = values[:, :10][:, -1:]
         scores = sigmoid(SHARPNESS * (values - tenth) - 1) * texts.steps.any(axis=1, keepdims=True)
         return EmbeddingPrediction(

@@ -26,7 +26,7 @@ class Classifiers:
         return cls(weights, np.full(labels, NEVER, np.float32))
 
     def margins(self, vectors: csr_array) -> Array:
-        return self.weights.dense_product(vectors, self.biases)[0]
+        return self.weights.dense_product(vectors, self.biases).whole()
 
     def arrays(self, name: str) -> dict[str, Array]:
         return self.weights.arrays(name) | {f"{name}.biases": self.biases.astype(np.float16)}

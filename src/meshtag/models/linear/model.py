@@ -12,6 +12,7 @@ from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import Capability, Model, Prediction, Task
 from meshtag.models.common.candidates import Candidates, Features
+from meshtag.models.common.quantised_matrix import DenseProduct
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.common.word_evidence import word_evidence
 from meshtag.models.linear.classifiers import NEVER, Classifiers
@@ -26,7 +27,7 @@ _SHARPNESS = 3.0  # makes the logistic of a margin roughly a probability
 @dataclass(frozen=True, kw_only=True)
 class LinearPrediction(Prediction):
     vectors: csr_array  # TF-IDF
-    margins: Array  # records by descriptors
+    margins: DenseProduct  # records by descriptors
     tenth: Array  # each record's tenth best margin
 
 
@@ -51,13 +52,14 @@ class Linear(Model):
     def predict(self, batch: Batch, depth: int) -> LinearPrediction:
         vectors = self.space.vectors(batch.counts)
         biases = self.classifiers.biases
-        margins, best, values = self.classifiers.weights.dense_product(vectors, biases, depth)
+        margins = self.classifiers.weights.dense_product(vectors, biases)
+        best, values = margins.top(depth)
         trained = (np.diff(vectors.indptr) > 0)[:, None] & (biases[best] > NEVER)
         scores = from_columns(best, sigmoid(_SHARPNESS * values) * trained, len(biases))
         return LinearPrediction(scores=scores, vectors=vectors, margins=margins, tenth=values[:, :10][:, -1:])
 
     def features(self, batch: Batch, prediction: LinearPrediction, candidates: Candidates) -> Features:
-        margin, bias = candidates.pick(prediction.margins), self.classifiers.biases[candidates.labels]
+        margin, bias = prediction.margins.at(candidates.labels), self.classifiers.biases[candidates.labels]
         return {
             "margin": np.maximum(margin, -1.5),
             "words": margin - bias,

@@ -30,6 +30,7 @@ class BaseOutputs:
     related: RelatedHeadings | None
     qualifier_margins: Array  # records by qualifiers
     type_margins: Array  # records by publication types
+    period_margins: Array | None  # records by periods
     abstains: Array  # for each record: whether it is to get nothing
 
     @property
@@ -74,6 +75,7 @@ class BaseModels:
             else None,
             classifiers.qualifiers.classifiers.margins(vectors),
             classifiers.types.classifiers.margins(vectors),
+            classifiers.periods and classifiers.periods.margins(vectors),
             abstains(batch, classifiers.space.known_words(vectors), scored, self.vocabulary.is_check_tag),
         )
 

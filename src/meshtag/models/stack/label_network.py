@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from meshtag import kernels
-from meshtag.arrays import Array, chosen_products, from_columns, padded, sigmoid, top_scaled, weighted_sums
-from meshtag.models.common.quantised_vectors import packed, unpacked
+from meshtag.arrays import Array, chosen_products, from_columns, padded, sigmoid, weighted_sums
+from meshtag.models.common.quantised_vectors import QuantisedVectors, VectorSearch, packed, unpacked
 from meshtag.models.storage import load_arrays, save_arrays
 
 _FILE = "label-network"
@@ -43,17 +43,15 @@ class LabelNetwork:
         return encoded
 
     @cached_property
-    def _commonest(self) -> tuple[Array, Array]:
+    def _commonest(self) -> tuple[Array, VectorSearch]:
         labels = np.sort(np.argsort(-self.biases, kind="stable")[:_PROPOSED])
-        return labels, self.outputs[labels].T.astype(np.float32)
+        vectors = QuantisedVectors(self.outputs[labels].astype(np.float32), self.output_scales[labels])
+        return labels, VectorSearch(vectors, self.biases[labels])
 
     def propose(self, encoded: Array, depth: int) -> csr_array:
         """Each record's likeliest headings, stored best first."""
-        labels, outputs = self._commonest
-        steps, scales = _quantised(encoded)
-        best, values = top_scaled(
-            steps @ outputs, depth, self.output_scales[labels], scales, self.biases[labels]
-        )
+        labels, search = self._commonest
+        best, values = search.nearest(QuantisedVectors(*_quantised(encoded)), depth)
         return from_columns(labels[best], sigmoid(values), len(self.biases))
 
     def lifts(self, encoded: Array, labels: Array) -> Array:

@@ -13,7 +13,7 @@ from meshtag.models.registry import METHODS
 from meshtag.models.stack.base_models import BaseModels
 from meshtag.models.stack.features import CandidateFeatures
 from meshtag.models.stack.mlp import MLP
-from meshtag.models.stack.reranker import Reranker, RerankOutput
+from meshtag.models.stack.reranker import Pruning, Reranker, RerankOutput
 from meshtag.models.stack.thresholds import Thresholds
 from meshtag.models.storage import load_arrays, save_arrays
 
@@ -23,6 +23,7 @@ class _ProfileFile(msgspec.Struct):
     context_features: list[str]
     thresholds: Thresholds
     implications: bool
+    pruning: Pruning = Pruning()
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class MetaModel:
         arrays |= self.qualifiers.arrays("qualifiers") if self.qualifiers else {}
         save_arrays(folder, profile, arrays | {"type_scaling": self.type_scaling})
         stored = _ProfileFile(
-            reranker.features, reranker.context_features, self.thresholds, self.implications
+            reranker.features, reranker.context_features, self.thresholds, self.implications, reranker.pruning
         )
         (folder / f"{profile}.json").write_bytes(msgspec.json.format(msgspec.json.encode(stored)))
 
@@ -75,7 +76,7 @@ class MetaModel:
         else:
             stored = msgspec.json.decode((folder / f"{profile}.json").read_bytes(), type=_ProfileFile)
         return cls(
-            Reranker(first, second, stored.features, stored.context_features),
+            Reranker(first, second, stored.features, stored.context_features, stored.pruning),
             MLP.from_arrays(arrays, "qualifiers", version) if "qualifiers.categories" in arrays else None,
             arrays["type_scaling"],
             stored.thresholds,

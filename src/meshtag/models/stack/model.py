@@ -54,9 +54,13 @@ class Stack(Model):
         return cls(options, *fit(task, options))
 
     def predict(self, batch: Batch, depth: int) -> StackPrediction:
+        return self.predict_above(batch, depth, 0)
+
+    def predict_above(self, batch: Batch, depth: int, least: float) -> StackPrediction:
         base, meta = self.base, self.meta_models[self.profile]
+        size = meta.reranker.pruning.needed(self.options.candidates, 0 if self.adapter else least)
         outputs = base.predict(batch, self.options.profiles[self.profile])
-        candidates = select_candidates(outputs, base.priors, self.options.candidates)
+        candidates = select_candidates(outputs, base.priors, size)
         features = extract_features(batch, base, outputs, candidates, meta.reranker.features)
         reranked = meta.rerank(base, features, outputs.abstains)
         scores = from_columns(candidates.labels, reranked.all_probabilities, len(base.priors))

@@ -1,4 +1,4 @@
-"""Linear classifiers of a whole record: which qualifiers it calls for, and its publication types."""
+"""Linear classifiers of a whole record: its qualifiers, its publication types and its period."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from meshtag.arrays import Array, padded
+from meshtag.arrays import Array, padded, sigmoid
 from meshtag.citation import Citation
 from meshtag.labels import is_ignored_type
 from meshtag.mesh import Vocabulary
@@ -17,8 +17,10 @@ from meshtag.models.storage import FORMAT_VERSION, load_arrays, save_arrays
 from meshtag.text.features import FeatureSpace
 
 ODDS_STEPS = 16  # log-odds are stored as one byte, with this many steps to the unit
+PERIODS = {f"since_{year}": year for year in (1990, 2006, 2016, 2020, 2022)}
 FORBIDDEN = -128  # the log-odds of a qualifier that the descriptor may not take
 _UNKNOWN_ODDS = -3 * ODDS_STEPS
+_PROBABILITIES = sigmoid(np.arange(256).astype(np.int8) / np.float32(ODDS_STEPS))  # by stored byte
 _FILE = "record-classifiers"
 
 
@@ -27,6 +29,11 @@ def qualifiers_of(citation: Citation) -> set[str] | None:
     if all(heading.qualifiers is None for heading in citation.headings):
         return None
     return {qualifier.name for heading in citation.headings for qualifier in heading.qualifiers or ()}
+
+
+def periods_of(citation: Citation) -> set[str] | None:
+    year = citation.year
+    return {name for name, first in PERIODS.items() if year >= first} if year else None
 
 
 def types_of(citation: Citation) -> set[str] | None:
@@ -55,6 +62,9 @@ class QualifierModel:
     def log_odds(self, descriptors: Array) -> Array:
         return self.odds[descriptors] / np.float32(ODDS_STEPS)
 
+    def probabilities(self, descriptors: Array) -> Array:
+        return _PROBABILITIES.take(self.odds[descriptors].view(np.uint8))
+
     def allowed(self, descriptors: Array) -> Array:
         allowed: Array = self.odds[descriptors] > FORBIDDEN
         return allowed
@@ -76,11 +86,12 @@ class _Names(msgspec.Struct):
 
 @dataclass(frozen=True)
 class RecordClassifiers:
-    """Both models read the same TF-IDF vectors."""
+    """All read the same TF-IDF vectors."""
 
     space: FeatureSpace
     qualifiers: QualifierModel
     types: PublicationTypeModel
+    periods: Classifiers | None = None  # for each of PERIODS, whether the words are of it; not in format 1
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         return replace(self, qualifiers=self.qualifiers.with_vocabulary(vocabulary))
@@ -90,6 +101,7 @@ class RecordClassifiers:
         (folder / f"{_FILE}.json").write_bytes(msgspec.json.encode(_Names(qualifiers.names, types.names)))
         arrays = qualifiers.classifiers.arrays("qualifiers") | types.classifiers.arrays("types")
         arrays |= qualifiers.of_contexts.arrays("contexts") if qualifiers.of_contexts else {}
+        arrays |= self.periods.arrays("periods") if self.periods else {}
         odds = qualifiers.odds[qualifiers.odds > FORBIDDEN]
         save_arrays(folder, _FILE, self.space.arrays() | arrays | {"allowed_odds": odds})
 
@@ -107,4 +119,5 @@ class RecordClassifiers:
                 names.qualifiers, Classifiers.from_arrays(arrays, "qualifiers"), odds, of_contexts
             ),
             PublicationTypeModel(names.types, Classifiers.from_arrays(arrays, "types")),
+            Classifiers.from_arrays(arrays, "periods") if "periods.biases" in arrays else None,
         )

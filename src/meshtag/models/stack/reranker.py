@@ -6,6 +6,7 @@ Neither knows which descriptor it scores, only its features and its branch of th
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from meshtag import kernels
@@ -16,8 +17,28 @@ from meshtag.models.stack.features import CandidateFeatures, extract_context
 from meshtag.models.stack.features.inputs import ContextInputs
 from meshtag.models.stack.mlp import MLP
 
-FINALISTS = 48
 _PADDING = -1000.0  # the logit of an empty place
+
+
+class Pruning(msgspec.Struct, frozen=True):
+    """Only the leading candidates can be finalists. The rest serve a long ranking, and score below `cap`.
+
+    The defaults are format 1's.
+    """
+
+    finalists: int = 48
+    leading: int | None = None
+    cap: float = 1.0
+
+    def needed(self, candidates: int, least: float) -> int:
+        """How many of the candidates can have a score that is shown as `least` or more."""
+        return min(candidates, self.leading) if self.leading and least > self.cap + 1e-4 else candidates
+
+    def probabilities(self, logits: Array) -> Array:
+        probabilities = sigmoid(logits)
+        if self.leading:
+            probabilities[:, self.leading :] = self.cap * np.tanh(probabilities[:, self.leading :] / self.cap)
+        return probabilities
 
 
 @dataclass(frozen=True)
@@ -32,13 +53,17 @@ class Shortlist:
 
 
 def shortlist(
-    first: MLP, base: BaseModels, features: CandidateFeatures, context_names: Sequence[str] | None = None
+    first: MLP,
+    pruning: Pruning,
+    base: BaseModels,
+    features: CandidateFeatures,
+    context_names: Sequence[str] | None = None,
 ) -> Shortlist:
     candidates, rows = features.candidates, features.candidates.rows
     categories = base.priors.categories.take(candidates.labels, axis=0)
     logits = first(features.values.transpose(0, 2, 1), categories)[..., 0]
     logits[~candidates.mask] = _PADDING
-    places, best = top_columns(logits, FINALISTS)
+    places, best = top_columns(logits[:, : pruning.leading], pruning.finalists)
     finalists = Candidates(candidates.labels[rows, places], candidates.mask[rows, places], len(base.priors))
     values = (
         kernels.candidates.chosen_features(features.values, places)
@@ -50,7 +75,9 @@ def shortlist(
         ContextInputs(base, finalists, best, sigmoid(best) * finalists.mask, by_name), context_names
     )
     inputs = np.concatenate([values, context.values.transpose(0, 2, 1)], axis=2)
-    return Shortlist(sigmoid(logits) * candidates.mask, places, finalists, inputs, context.names)
+    return Shortlist(
+        pruning.probabilities(logits) * candidates.mask, places, finalists, inputs, context.names
+    )
 
 
 @dataclass(frozen=True)
@@ -78,9 +105,10 @@ class Reranker:
     second: MLP
     features: list[str]
     context_features: list[str]
+    pruning: Pruning
 
     def __call__(self, base: BaseModels, features: CandidateFeatures) -> RerankOutput:
-        short = shortlist(self.first, base, features, self.context_features)
+        short = shortlist(self.first, self.pruning, base, features, self.context_features)
         finalists = short.finalists
         outputs = sigmoid(self.second(short.inputs, base.priors.categories[finalists.labels]))
         return RerankOutput(

@@ -5,8 +5,17 @@ import numpy as np
 from meshtag.models.common.candidates import Features
 from meshtag.models.stack.features.inputs import FeatureInputs
 from meshtag.models.stack.priors import COUNT_STEPS, ERAS
+from meshtag.models.stack.record_classifiers import PERIODS
 
 _FIRST_YEAR, _LAST_YEAR = 1975, 2025  # years beyond these are treated as these are
+
+
+def period_features(inputs: FeatureInputs) -> Features:
+    """When the words say that a text was written, which stands in for a year that is not given."""
+    margins = inputs.outputs.period_margins
+    if margins is None:
+        return {}
+    return {name: np.clip(margins[:, [column]], -2, 2) for column, name in enumerate(PERIODS)}
 
 
 def era_features(inputs: FeatureInputs) -> Features:

@@ -4,6 +4,7 @@ A group is a function that gives named features, known as `GROUP.NAME`. Each gen
 its method's name, so no other group may have the name of a method.
 Training uses all of them. A stored reranker asks for those that it was fitted on, by name, so a new
 feature or group leaves stored models as they were. Never change what an existing name computes.
+A candidate's first-level features must not depend on the other candidates, of which fewer may be scored.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -30,6 +31,7 @@ FEATURE_GROUPS: dict[str, Callable[[FeatureInputs], Features]] = {
     "text": text.text_features,
     "subjects": text.subject_features,
     "era": era.era_features,
+    "period": era.period_features,
     "related": generators.related_features,
     "label_network": generators.label_network_features,
 }

@@ -41,6 +41,6 @@ def descendants(name: str) -> set[str]:
 @cache
 def lineal(names: tuple[str, ...]) -> Array:
     """Qualifiers by qualifiers: whether one is an ancestor of the other."""
-    below = np.array([[other in descendants(name) for other in names] for name in names], bool)
+    below = np.array([[other in own for other in names] for own in map(descendants, names)], bool)
     either: Array = below | below.T
     return either

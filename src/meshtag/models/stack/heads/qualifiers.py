@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meshtag.arrays import Array, sigmoid
+from meshtag.arrays import Array, sigmoid, top_columns
 from meshtag.citation import Qualifier
 from meshtag.models.stack.heads.qualifier_tree import lineal
 from meshtag.models.stack.mention_contexts import MentionContexts
@@ -31,13 +31,13 @@ class QualifierInputs:
     def of(self, rows: Array, places: Array) -> tuple[Array, Array, Array]:
         """For some finalists: the network's inputs, their categories, and offsets to its outputs."""
         finalists, probabilities = self.reranked.finalists, self.reranked.probabilities
-        usual = sigmoid(self.model.log_odds(finalists.labels[:, :_LEADERS]))
+        usual = self.model.probabilities(finalists.labels[:, :_LEADERS])
         expected = np.log1p((usual * probabilities[:, :_LEADERS, None]).sum(axis=1))
         descriptors = finalists.labels[rows, places]
         odds, margins = self.model.log_odds(descriptors), np.clip(self.margins[rows], -1.5, 2)
         own = np.stack([probabilities[rows, places], self.reranked.major[rows, places]], axis=1)
         parts, offsets = (
-            [sigmoid(odds) ** 0.5, margins, expected[rows], own],
+            [self.model.probabilities(descriptors) ** 0.5, margins, expected[rows], own],
             0.8 * odds + 1.8 * margins + 0.6,
         )
         if self.model.of_contexts is not None:
@@ -59,17 +59,16 @@ def qualifier_probabilities(
     probabilities, stars = np.split(outputs, 2, axis=1)
     probabilities = probabilities * inputs.model.allowed(inputs.reranked.finalists.labels[rows, places])
     if thresholds.redundant_qualifier < 1:
-        probabilities *= np.where(
-            _redundant(probabilities, inputs.model.names), thresholds.redundant_qualifier, 1
-        )
-    least = np.sort(probabilities, axis=1)[:, -_MOST_QUALIFIERS:][:, :1]
+        probabilities[_redundant(probabilities, inputs.model.names)] *= thresholds.redundant_qualifier
+    least = top_columns(probabilities, _MOST_QUALIFIERS)[1][:, -1:]
     return probabilities * (probabilities >= least), stars
 
 
 def _redundant(probabilities: Array, names: list[str]) -> Array:
     related, found = lineal(tuple(names)), np.zeros(probabilities.shape, bool)
-    for best in np.argsort(-probabilities, axis=1, kind="stable")[:, : _MOST_QUALIFIERS - 1].T:
-        found |= related[best] & (probabilities < np.take_along_axis(probabilities, best[:, None], axis=1))
+    columns, values = top_columns(probabilities, _MOST_QUALIFIERS - 1)
+    for best, probability in zip(columns.T, values.T, strict=True):
+        found |= related[best] & (probabilities < probability[:, None])
     return found
 
 

@@ -13,13 +13,14 @@ from meshtag.models.stack.heads.qualifiers import QualifierInputs
 from meshtag.models.stack.meta_model import MetaModel
 from meshtag.models.stack.mlp import MLP
 from meshtag.models.stack.options import StackOptions
-from meshtag.models.stack.reranker import Reranker, shortlist
+from meshtag.models.stack.reranker import Pruning, Reranker, shortlist
 from meshtag.models.stack.thresholds import NEVER, Thresholds
 from meshtag.models.stack.training.mlp import Samples, fit_mlp
 from meshtag.models.stack.training.out_of_fold import OutOfFoldBatch
 from meshtag.progress import Progress
 
 _FIRST, _SECOND, _QUALIFIERS = (48,), (192, 96), (128,)  # the sizes of the networks' hidden layers
+_PRUNING = Pruning(finalists=36, leading=64, cap=0.15)
 _REDUNDANT = 0.65  # about as many headings then have an ancestor beside its descendant as NLM's do
 
 
@@ -31,8 +32,8 @@ def fit_meta_model(batches: Sequence[OutOfFoldBatch], options: StackOptions, pro
     second = fit(
         (_second_samples(b, first, since) for b in batches), _SECOND, epochs, description="Second reranker"
     )
-    context_names = shortlist(first, batches[0].base, batches[0].features()).context_names
-    reranker = Reranker(first, second, batches[0].names, context_names)
+    context_names = shortlist(first, _PRUNING, batches[0].base, batches[0].features()).context_names
+    reranker = Reranker(first, second, batches[0].names, context_names, _PRUNING)
     qualifiers = None
     if any(batch.targets.qualifiers.any() for batch in batches):
         samples = (_qualifier_samples(batch, reranker) for batch in batches)
@@ -65,7 +66,7 @@ def _first_samples(batch: OutOfFoldBatch, since: Array) -> Samples:
 
 def _second_samples(batch: OutOfFoldBatch, first: MLP, since: Array) -> Samples:
     priors, targets = batch.base.priors, batch.targets
-    short = shortlist(first, batch.base, batch.features())
+    short = shortlist(first, _PRUNING, batch.base, batch.features())
     used, right = _assignable(short.finalists, batch, since), targets.among(short.finalists)
     counted = np.stack([used, right & targets.knows_stars[:, None]], axis=2)
     return Samples(

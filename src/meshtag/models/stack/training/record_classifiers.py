@@ -1,4 +1,4 @@
-"""Fitting the qualifier and publication type models."""
+"""Fitting the qualifier, publication type and period models."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -16,9 +16,11 @@ from meshtag.models.linear.fit import fit_classifiers
 from meshtag.models.stack.record_classifiers import (
     FORBIDDEN,
     ODDS_STEPS,
+    PERIODS,
     PublicationTypeModel,
     QualifierModel,
     RecordClassifiers,
+    periods_of,
     qualifiers_of,
     types_of,
 )
@@ -67,6 +69,7 @@ def fit_record_classifiers(
             of_contexts,
         ),
         PublicationTypeModel(types, fit(types, types_of, recent, 60_000, "Publication type classifiers")),
+        fit(list(PERIODS), periods_of, corpus.chosen, 60_000, "Period classifiers"),
     )
 
 
