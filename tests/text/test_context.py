@@ -16,7 +16,7 @@ from meshtag.text.tokens import Tokens, word_hash
         ("Stroke in patients without hypertension", True),
         ("In the absence of any hypertension", True),
         ("No diabetes or hypertension", True),
-        ("Hypertension-free survival", True),
+        ("Hypertension-free survival", False),
         ("Patients with and without hypertension", False),
         ("Diabetes with or without hypertension", False),
         ("Without treatment, hypertension worsens", False),
@@ -26,7 +26,7 @@ from meshtag.text.tokens import Tokens, word_hash
 def test_a_denied_mention_is_known(text, expected):
     tokens = Tokens.of_records([text], [""])
     start = np.flatnonzero(tokens.word == word_hash("hypertension"))
-    assert negated(tokens, start, start + 1).tolist() == [expected]
+    assert negated(tokens, start).tolist() == [expected]
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,24 @@ def _exit_statuses(ctx: click.Context) -> Iterator[None]:
         drop_unwritable_output()
 
 
+def _show_version(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
+    if asked and not ctx.resilient_parsing:
+        from meshtag.kernels import available
+
+        click.echo(f"meshtag, version {__version__}")
+        if not available():
+            click.echo("The compiled kernels are not in use, so indexing is slower.", err=True)
+        ctx.exit()
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="meshtag")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and exit.",
+)
 def main() -> None:
     """Suggest Medical Subject Headings (MeSH) for titles and abstracts."""

@@ -10,17 +10,18 @@ def _hashes(words: str) -> Array:
     return np.array([word_hash(word) for word in words.split()], np.uint32)
 
 
-_BEFORE = _hashes("without no non nor neither absence excluding excluded except lacking")
-_AFTER = _hashes("free negative")
+_BEFORE = _hashes("without no nor neither absence excluding excluded except lacking")
 _JOINING = _hashes("of or a an any")
 _EITHER = _hashes("and or versus vs")  # "with or without" denies nothing
 _REACH = 3
 
 
-def negated(tokens: Tokens, start: Array, end: Array) -> Array:
-    """Whether a negating word stands just after each span of tokens, or shortly before it in its phrase."""
-    found: Array = _among(tokens.word[end], _AFTER)
-    in_phrase = np.ones(len(start), bool)
+def negated(tokens: Tokens, start: Array) -> Array:
+    """Whether a negating word stands shortly before each token, in its phrase.
+
+    "Non-", "-free" and "-negative" do not count: indexers give such headings as often as any.
+    """
+    found, in_phrase = np.zeros(len(start), bool), np.ones(len(start), bool)
     for distance in range(1, _REACH + 1):  # before the first token stands the last, which is a break
         before = (start - distance) % max(len(tokens.table), 1)
         word, flags = tokens.word[before], tokens.flags[before]

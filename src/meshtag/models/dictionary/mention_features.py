@@ -18,7 +18,7 @@ def mention_features(
     in_title, flags = tokens.in_title[start], tokens.flags
     title_start, abstract_start, record_end = (tokens.bounds[2 * mentions.row + n] for n in range(3))
     place = np.where(in_title, 0, (start - abstract_start + 1) / (record_end - abstract_start))
-    counts, denied = candidates.scatter_sum(cells), negated(tokens, start, end)
+    counts, denied = candidates.scatter_sum(cells), negated(tokens, start)
     largest = candidates.scatter_max
     return {
         "mentions": np.log1p(counts),

@@ -17,6 +17,7 @@ from meshtag.models.stack.features import CandidateFeatures, extract_context
 from meshtag.models.stack.features.inputs import ContextInputs
 from meshtag.models.stack.mlp import MLP
 
+_NEGATED = "dictionary.negated"  # the share of a heading's mentions that the text denies
 _PADDING = -1000.0  # the logit of an empty place
 
 
@@ -111,6 +112,8 @@ class Reranker:
         short = shortlist(self.first, self.pruning, base, features, self.context_features)
         finalists = short.finalists
         outputs = sigmoid(self.second(short.inputs, base.priors.categories[finalists.labels]))
+        if _NEGATED in self.features:  # such mentions are too rare for the network to learn from
+            outputs[..., 1] *= short.inputs[..., self.features.index(_NEGATED)] < 1
         return RerankOutput(
             finalists,
             outputs[..., 0] * finalists.mask,

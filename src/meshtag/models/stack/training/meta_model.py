@@ -19,8 +19,9 @@ from meshtag.models.stack.training.mlp import Samples, fit_mlp
 from meshtag.models.stack.training.out_of_fold import OutOfFoldBatch
 from meshtag.progress import Progress
 
-_FIRST, _SECOND, _QUALIFIERS = (48,), (192, 96), (128,)  # the sizes of the networks' hidden layers
-_PRUNING = Pruning(finalists=36, leading=64, cap=0.15)
+_FIRST, _SECOND, _QUALIFIERS = (48,), (128, 64), (128,)  # the sizes of the networks' hidden layers
+_LEADING, _THINNING = 64, 4
+_PRUNING = Pruning(finalists=36, leading=_LEADING, cap=0.15)
 _REDUNDANT = 0.65  # about as many headings then have an ancestor beside its descendant as NLM's do
 
 
@@ -53,13 +54,18 @@ def _assignable(candidates: Candidates, batch: OutOfFoldBatch, since: Array) -> 
 
 
 def _first_samples(batch: OutOfFoldBatch, since: Array) -> Samples:
+    """Of the wrong candidates past the leading ones, one in `_THINNING` stands for all."""
     candidates, priors = batch.candidates(), batch.base.priors
-    rows, places = np.nonzero(_assignable(candidates, batch, since))
+    right, columns = batch.targets.among(candidates), np.arange(candidates.shape[1])
+    thinned = ~right & (columns >= _LEADING)
+    kept = ~thinned | ((columns + candidates.rows) % _THINNING == 0)
+    rows, places = np.nonzero(_assignable(candidates, batch, since) & kept)
+    weights = batch.facts.weights[rows] * np.where(thinned[rows, places], _THINNING, 1)
     return Samples(
         batch.values[rows, :, places],
         priors.shape[candidates.labels[rows, places], :2],
-        batch.targets.among(candidates)[rows, places, None],
-        batch.facts.weights[rows, None],
+        right[rows, places, None],
+        weights[:, None].astype(np.float32),
         np.zeros((len(rows), 1), bool),
     )
 
