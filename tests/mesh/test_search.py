@@ -66,8 +66,6 @@ def test_concepts_are_found_when_asked_for(query, names):
     assert all(hit.ui.startswith("D") for hit in search.find(query))
 
 
-@pytest.mark.parametrize(
-    ("query", "best"), [("rtd", "Respiratory Tract Diseases"), ("malarias", "Malaria"), ("Kids", "Child")]
-)
-def test_initials_plurals_and_informal_words_need_no_model(query, best):
+@pytest.mark.parametrize(("query", "best"), [("rtd", "Respiratory Tract Diseases"), ("malarias", "Malaria")])
+def test_initials_and_plurals_need_no_model(query, best):
     assert Search(VOCABULARY, np.ones(len(VOCABULARY))).find(query)[0].name == best

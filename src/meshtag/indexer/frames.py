@@ -31,7 +31,10 @@ def _is_of(library: str, frame: object) -> bool:
 
 def _places(names: list[Any], wanted: Columns) -> list[int]:
     places = []
-    for name in [] if wanted is None else wanted if isinstance(wanted, list | tuple) else [wanted]:
+    listed: list[Any] = (
+        [] if wanted is None else list(wanted) if isinstance(wanted, list | tuple) else [wanted]
+    )
+    for name in listed:
         alike = [place for place, own in enumerate(names) if fold(own) == fold(name)]
         if not alike:
             raise UsageError(f"the frame has no column {name!r}; it has {names[:60]}")

@@ -11,7 +11,9 @@ from meshtag.models.embedding import Embedding
 from meshtag.models.stack import Stack
 from meshtag.models.storage import StoredModel
 from meshtag.text import Batch
+from meshtag.text.subjects import TAGS, subject_words
 
+_OF_SUBJECT_WORD = 0.5  # as a synonym of its check tag
 _LONGEST_QUERY = 300  # characters that the model reads
 
 
@@ -35,7 +37,7 @@ def heading_search(stored: StoredModel, vocabulary: Vocabulary | None = None) ->
         batch = stored.batch([Citation(title=form) for form in (query.lower(), query.upper())])
         for member in members:
             if isinstance(member, Dictionary):
-                synonym = _synonym(member, batch, len(trained))
+                synonym = np.maximum(_synonym(member, batch, len(trained)), _check_tag(batch, trained))
             elif isinstance(member, Embedding):
                 similarity = member.embed(batch.counts).cosines(member.descriptors).max(axis=0)
         return Senses(renumbered(synonym), renumbered(similarity))
@@ -50,4 +52,13 @@ def _synonym(dictionary: Dictionary, batch: Batch, descriptors: int) -> Array:
     whole = (mentions.start == bounds[2 * mentions.row]) & (mentions.end == bounds[2 * mentions.row + 1] - 1)
     synonym = np.zeros(descriptors)
     np.maximum.at(synonym, mentions.label[whole], scores[mentions.row[whole], mentions.label[whole]])
+    return synonym
+
+
+def _check_tag(batch: Batch, vocabulary: Vocabulary) -> Array:
+    """The same for the age or sex that a lone word stands for in indexing."""
+    synonym, counts = np.zeros(len(vocabulary)), subject_words(batch.tokens)[0, 0, :-1]
+    if batch.tokens.bounds[1] == 2:  # the word and the break after it
+        tags = (vocabulary.numbers.get(TAGS[column]) for column in np.flatnonzero(counts))
+        synonym[[tag for tag in tags if tag is not None]] = _OF_SUBJECT_WORD
     return synonym

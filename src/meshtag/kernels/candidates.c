@@ -41,11 +41,11 @@ i64 links(const i64 *labels, const u8 *mask, i64 size, i64 width, i64 records, c
     return count + 1; /* the last item is only written over */
 }
 
-/* From records by features by candidates, to the first columns of records by chosen candidates by `width`. */
+/* From records by features by candidates, to records by chosen candidates by features. */
 i64 chosen_features(const float *values, i64 records, i64 features, i64 size, const i64 *places, i64 count,
-                    i64 width, float *chosen) {
+                    float *chosen) {
     for (i64 row = 0; row < records; row++, values += features * size, places += count)
-        for (i64 i = 0; i < count; i++, chosen += width)
+        for (i64 i = 0; i < count; i++, chosen += features)
             for (i64 feature = 0; feature < features; feature++) chosen[feature] = values[feature * size + places[i]];
     return 0;
 }

@@ -31,5 +31,5 @@ def links(labels: Array, mask: Array, matrix: csr_array) -> list[Array]:
 def chosen_features(values: Array, places: Array) -> Array:
     chosen = np.empty((*places.shape, values.shape[1]), np.float32)
     given = f32(values), *values.shape, within(places, values.shape[2]), places.shape[1]
-    call("chosen_features", *given, values.shape[1], chosen)
+    call("chosen_features", *given, chosen)
     return chosen

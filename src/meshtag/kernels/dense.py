@@ -35,7 +35,8 @@ class PackedMLP:
         if values.shape[2] != self._inputs or categories.max(initial=0) >= len(self._vectors):
             raise ValueError("the inputs do not fit the network")
         outputs = np.empty((*inputs.shape[:-1], self._outputs), np.float32)
-        given = values, np.array(values.strides, np.int64) // 4, *values.shape[:2], i64(categories)
+        records, candidates, _ = values.shape
+        given = values, np.array(values.strides, np.int64) // 4, records, candidates, i64(categories)
         call("mlp", *given, self._vectors, *self._layers, self._outputs, outputs)
         return outputs
 
@@ -77,6 +78,15 @@ def lifts_from_others(
     if (size | width) % 8 or size + width > _WIDEST or labels.max(initial=-1) >= len(inputs):
         raise ValueError("the label network has an unusable shape")
     lifts = np.empty(labels.shape, np.float32)
-    tables = i8(inputs), i8(outputs.reshape(inputs.shape)), size, *map(f32, hidden), width
+    to_hidden, from_hidden = (f32(table.reshape(len(inputs), width)) for table in hidden[:2])
+    tables = (
+        i8(inputs),
+        i8(outputs.reshape(inputs.shape)),
+        size,
+        to_hidden,
+        from_hidden,
+        f32(hidden[2]),
+        width,
+    )
     call("lifts_from_others", i64(labels), f32(weights), *labels.shape, *tables, lifts)
     return lifts

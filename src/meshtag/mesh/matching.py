@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from meshtag.arrays import Array
-from meshtag.mesh.everyday import MESH_WORDS
 
 _SPACE, _LINE = b" \n"
 _KEPT = b"abcdefghijklmnopqrstuvwxyz0123456789\n"
@@ -53,8 +52,7 @@ def _means_neoplasm(word: bytes) -> bool:
 
 def _equivalents(word: bytes) -> list[bytes]:
     """The other words that MeSH may use for a word."""
-    formal = [MESH_WORDS[word]] if word in MESH_WORDS else []
-    return [*_singulars(word), *formal, *(_NEOPLASM if _means_neoplasm(word) else ())]
+    return [*_singulars(word), *(_NEOPLASM if _means_neoplasm(word) else ())]
 
 
 @dataclass(frozen=True)

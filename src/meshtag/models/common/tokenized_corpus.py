@@ -161,7 +161,8 @@ class TokenizedCorpus:
 
 def _write(task: Task, folder: Path) -> None:
     numbers: dict[str | None, int] = {}
-    facts, topics = [], []
+    facts = []
+    topics: list[csr_array] = []
     with task.progress.task("Reading words") as advance:
         for shard, citations in enumerate(batched(task.corpus, SHARD_SIZE)):
             tokens = Batch(citations).tokens

@@ -42,7 +42,7 @@ def _key_words(terms: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
     for term, number in terms:
         for chunk in CHUNK.findall(term):
             having[chunk].add(number)
-    by_word = defaultdict(set)
+    by_word: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
     for chunk, numbers in having.items():
         by_word[tuple(words(chunk))] |= numbers
     for chunk, numbers in having.items():

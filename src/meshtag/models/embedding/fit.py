@@ -57,7 +57,7 @@ def fit(task: Task, options: EmbeddingOptions) -> tuple[FeatureSpace, Array, Arr
     texts = vstack([citations, definition, of_sets], format="csr")
     texts.resize((texts.shape[0], descriptors.shape[1]))
     labels = vstack([corpus.labels(), 2 * identity + tree.parents, sets], format="csr")
-    others = np.repeat(np.float32([_DEFINITION_WEIGHT, _HEADING_SET_WEIGHT]), [size, sets.shape[0]])
+    others = np.repeat(np.array([_DEFINITION_WEIGHT, _HEADING_SET_WEIGHT], np.float32), [size, sets.shape[0]])
     weights = np.append(corpus.weights[corpus.chosen], others)
     popularity = weights @ labels
 

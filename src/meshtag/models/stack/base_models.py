@@ -75,7 +75,7 @@ class BaseModels:
             else None,
             classifiers.qualifiers.classifiers.margins(vectors),
             classifiers.types.classifiers.margins(vectors),
-            classifiers.periods and classifiers.periods.margins(vectors),
+            classifiers.periods.margins(vectors) if classifiers.periods else None,
             abstains(batch, classifiers.space.known_words(vectors), scored, self.vocabulary.is_check_tag),
         )
 

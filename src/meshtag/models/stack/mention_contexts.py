@@ -45,9 +45,9 @@ class MentionContexts:
         mention, heading = ranges(first, counts), np.repeat(np.arange(len(rows)), counts)
         steps = np.arange(_REACH)
         places = np.stack([self.start[mention, None] - 1 - steps, self.end[mention, None] + steps], axis=1)
-        stems = self.stems.take(places, mode="wrap").astype(np.uint32)
+        stems: Array = self.stems.take(places, mode="wrap").astype(np.uint32)
         within = np.cumsum(stems == 1, axis=2) == 0
-        salts = _POSITIONS + np.uint32(8) * branches[heading, None, None].astype(np.uint32)
+        salts: Array = _POSITIONS + np.uint32(8) * branches[heading, None, None].astype(np.uint32)
         columns = ((stems + salts * np.uint32(0x85EBCA6B)) * np.uint32(0x9E3779B1)) >> np.uint32(13)
         values, owners = (
             np.broadcast_to(own, stems.shape)[within] for own in (_STRENGTHS, heading[:, None, None])

@@ -50,10 +50,9 @@ class LabelPriors:
         )
         stored = np.round(np.minimum(np.log1p(counts) * COUNT_STEPS, 255)).astype(np.uint8)
         every = vstack([labels, sets], format="csr"), np.append(weights, np.ones(sets.shape[0], np.float32))
-        relations = map(QuantisedMatrix.of, label_relations(*every, vocabulary))
-        return cls(
-            stored, *_from_tree(vocabulary), *relations, _era_lifts(labels, sample.years[sample.chosen])
-        )
+        cooccurrence, implications = map(QuantisedMatrix.of, label_relations(*every, vocabulary))
+        era_lifts = _era_lifts(labels, sample.years[sample.chosen])
+        return cls(stored, *_from_tree(vocabulary), cooccurrence, implications, era_lifts)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -84,11 +83,11 @@ class LabelPriors:
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         size = len(vocabulary)
-        learned = (matrix.resized(size, size) for matrix in (self.cooccurrence, self.implications))
         return type(self)(
             padded(self.counts, size),
             *_from_tree(vocabulary),
-            *learned,
+            self.cooccurrence.resized(size, size),
+            self.implications.resized(size, size),
             None if self.era_lifts is None else padded(self.era_lifts, size),
         )
 
@@ -102,8 +101,8 @@ class LabelPriors:
     @classmethod
     def load(cls, folder: Path) -> Self:
         arrays = load_arrays(folder, "priors")
-        matrices = (QuantisedMatrix.from_arrays(arrays, name) for name in _MATRICES)
-        return cls(arrays["counts"], arrays["shape"], *matrices, arrays.get("era_lifts"))
+        matrices = {name: QuantisedMatrix.from_arrays(arrays, name) for name in _MATRICES}
+        return cls(arrays["counts"], arrays["shape"], **matrices, era_lifts=arrays.get("era_lifts"))
 
 
 def _era_lifts(labels: csr_array, years: Array) -> Array:

@@ -128,5 +128,8 @@ def _network(inputs: Array, right: Array, weight: Array) -> list[Layer]:
             for seed in range(_NETWORKS)
         ]
     hidden = np.hstack([one.coefs_[0] for one in fitted]), np.hstack([one.intercepts_[0] for one in fitted])
-    output = np.vstack([one.coefs_[1] for one in fitted]), sum(one.intercepts_[1] for one in fitted)
+    output = (
+        np.vstack([one.coefs_[1] for one in fitted]),
+        np.sum([one.intercepts_[1] for one in fitted], axis=0),
+    )
     return [_for_raw_inputs(*hidden, mean, scale), Layer.of(output[0] / _NETWORKS, output[1] / _NETWORKS)]

@@ -36,7 +36,8 @@ class Gate:
     def __call__(self, vectors: csr_array) -> Array:
         """From 0 to 1, for each record."""
         opening: Array = np.interp(_mean(vectors, self.log_ratios), self.ramp, [0, 1])
-        return opening * (np.diff(vectors.indptr) > 0)
+        opening *= np.diff(vectors.indptr) > 0
+        return opening
 
     def arrays(self) -> dict[str, Array]:
         return {"gate.log_ratios": self.log_ratios, "gate.ramp": self.ramp}
