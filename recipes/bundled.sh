@@ -18,4 +18,4 @@ meshtag train stack "${train[@]}" -o "$output" \
   --unlabelled "$corpus/unlabelled.jsonl.gz" --headings-only "$corpus/headings-only.tsv.gz" \
   --mesh "$root/../shared/mesh" \
   --set seed=0 --set candidates=256 --set reranker_records=22000 --set epochs=6 \
-  --set linear.weights=2000000 --set neighbours.records=70000 "$@"
+  --set linear.weights=2000000 --set neighbours.records=62000 "$@"

@@ -52,7 +52,10 @@ class TermStatistics:
 
     @classmethod
     def count(cls, index: TermIndex, origins: Array, corpus: TokenizedCorpus, task: Task) -> Self:
-        width, since = len(task.vocabulary), first_years(task.vocabulary.uis)
+        width = len(task.vocabulary)
+        since = first_years(
+            task.vocabulary.uis, sum(shard.labels.sum(axis=0) for shard in corpus.shards()) > 0
+        )
         by_entry, by_descriptor = np.zeros((len(index.entries), 3)), np.zeros((width, 10))
         with task.progress.task("Counting terms", len(corpus)) as advance:
             for shard in corpus.shards():

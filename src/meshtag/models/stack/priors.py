@@ -81,6 +81,12 @@ class LabelPriors:
         """The descriptors that are check tags."""
         return np.flatnonzero(self.is_check_tag)
 
+    @cached_property
+    def is_new(self) -> Array:
+        """Whether a descriptor is too new for the corpus and for the counts of PubMed."""
+        found: Array = ~self.counts.any(axis=1) & self.counts[:, 2].any()
+        return found
+
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
         size = len(vocabulary)
         return type(self)(

@@ -18,6 +18,8 @@ from meshtag.models.stack.features.inputs import ContextInputs
 from meshtag.models.stack.mlp import MLP
 
 _NEGATED = "dictionary.negated"  # the share of a heading's mentions that the text denies
+_BY_MESH_TERM, _HIGHEST_FLOOR = "dictionary.by_mesh_term", 0.8
+_WHOLE_NAME, _FLOOR_OF_NAME = 0.97, 0.35  # for a name whose words are all in the title, in any order
 _PADDING = -1000.0  # the logit of an empty place
 
 
@@ -51,6 +53,23 @@ class Shortlist:
     finalists: Candidates
     inputs: Array  # records by finalists by features, the context features last
     context_names: list[str]
+    floors: Array  # of the finalists
+
+
+def _floors(base: BaseModels, features: CandidateFeatures) -> Array:
+    """The least probability of each candidate: for a new heading that the text names, the dictionary's score.
+
+    No training record can have such a heading, so the other members' silence says nothing against it.
+    """
+    floors = np.zeros(features.candidates.shape, np.float32)
+    if _BY_MESH_TERM in features.names:  # not in format 1
+        rows, places = np.nonzero(base.priors.is_new[features.candidates.labels])
+        own = dict(zip(features.names, features.values[rows, :, places].T, strict=True))
+        named = own[_BY_MESH_TERM] * (own["dictionary.free_mentions"] > 0)
+        scored = named * np.minimum(own["dictionary.score"] ** 2, _HIGHEST_FLOOR)
+        spelt_out = (own["dictionary.name_in_title"] > _WHOLE_NAME) & (own["dictionary.name_words"] > 1)
+        floors[rows, places] = np.maximum(scored, _FLOOR_OF_NAME * spelt_out)
+    return floors
 
 
 def shortlist(
@@ -63,6 +82,9 @@ def shortlist(
     candidates, rows = features.candidates, features.candidates.rows
     categories = base.priors.categories.take(candidates.labels, axis=0)
     logits = first(features.values.transpose(0, 2, 1), categories)[..., 0]
+    if (floors := _floors(base, features)).any():
+        raised = floors > sigmoid(logits)
+        logits[raised] = np.log(floors[raised] / (1 - floors[raised]))
     logits[~candidates.mask] = _PADDING
     places, best = top_columns(logits[:, : pruning.leading], pruning.finalists)
     finalists = Candidates(candidates.labels[rows, places], candidates.mask[rows, places], len(base.priors))
@@ -77,7 +99,12 @@ def shortlist(
     )
     inputs = np.concatenate([values, context.values.transpose(0, 2, 1)], axis=2)
     return Shortlist(
-        pruning.probabilities(logits) * candidates.mask, places, finalists, inputs, context.names
+        pruning.probabilities(logits) * candidates.mask,
+        places,
+        finalists,
+        inputs,
+        context.names,
+        floors[rows, places],
     )
 
 
@@ -116,7 +143,7 @@ class Reranker:
             outputs[..., 1] *= short.inputs[..., self.features.index(_NEGATED)] < 1
         return RerankOutput(
             finalists,
-            outputs[..., 0] * finalists.mask,
+            np.maximum(outputs[..., 0], short.floors) * finalists.mask,
             outputs[..., 1],
             short.places,
             short.probabilities,

@@ -15,7 +15,7 @@ from scipy.sparse import vstack
 from meshtag.arrays import batched
 from meshtag.errors import UsageError
 from meshtag.files import atomic_folder
-from meshtag.models.base import Capability, Model, Task
+from meshtag.models.base import DEFAULT_PROFILE, Capability, Model, Task
 from meshtag.models.common.tokenized_corpus import TokenizedCorpus
 from meshtag.models.registry import method_class
 from meshtag.models.stack.base_models import BaseModels
@@ -41,6 +41,7 @@ from meshtag.models.stack.training.tuning import tuned
 from meshtag.models.storage import StoredModel
 
 _LEAST_RECORDS = 30
+_ACCURATE_NETWORKS = 3
 _MOST_VALIDATION_RECORDS = 10_000
 
 
@@ -70,7 +71,8 @@ def fit(task: Task, options: StackOptions) -> tuple[BaseModels, dict[str, MetaMo
             for batch in predict_out_of_fold(base, fold.held_out, members, options.candidates, task.progress)
         ]
         valid = predict_validation(task, final, members, options.candidates)
-        meta_models[profile] = tuned(fit_meta_model(batches, options, task.progress), valid)
+        networks = 1 if profile == DEFAULT_PROFILE else _ACCURATE_NETWORKS
+        meta_models[profile] = tuned(fit_meta_model(batches, options, task.progress, networks), valid)
     return final, meta_models
 
 

@@ -15,30 +15,37 @@ from meshtag.models.stack.mlp import MLP
 from meshtag.models.stack.options import StackOptions
 from meshtag.models.stack.reranker import Pruning, Reranker, shortlist
 from meshtag.models.stack.thresholds import NEVER, Thresholds
-from meshtag.models.stack.training.mlp import Samples, fit_mlp
+from meshtag.models.stack.training.mlp import Samples, averaged, fit_mlp
 from meshtag.models.stack.training.out_of_fold import OutOfFoldBatch
 from meshtag.progress import Progress
 
-_FIRST, _SECOND, _QUALIFIERS = (48,), (128, 64), (128,)  # the sizes of the networks' hidden layers
+_FIRST, _SECOND, _QUALIFIERS = (48,), (128, 64), (64,)  # the sizes of the networks' hidden layers
 _LEADING, _THINNING = 64, 4
 _PRUNING = Pruning(finalists=36, leading=_LEADING, cap=0.15)
+_QUALIFIER_DECAY = 0.8  # that network has few examples for its inputs
 _REDUNDANT = 0.65  # about as many headings then have an ancestor beside its descendant as NLM's do
 
 
-def fit_meta_model(batches: Sequence[OutOfFoldBatch], options: StackOptions, progress: Progress) -> MetaModel:
-    """Its thresholds are still to be tuned."""
+def fit_meta_model(
+    batches: Sequence[OutOfFoldBatch], options: StackOptions, progress: Progress, networks: int
+) -> MetaModel:
+    """The second reranker is the mean of so many networks. The thresholds are still to be tuned."""
     fit, epochs = partial(fit_mlp, seed=options.seed, progress=progress), options.epochs
-    since = first_years(batches[0].base.vocabulary.uis)
-    first = fit((_first_samples(b, since) for b in batches), _FIRST, 2, description="First reranker")
-    second = fit(
-        (_second_samples(b, first, since) for b in batches), _SECOND, epochs, description="Second reranker"
+    since = first_years(
+        batches[0].base.vocabulary.uis, np.any([b.base.priors.counts[:, 0] for b in batches], axis=0)
     )
+    first = fit((_first_samples(b, since) for b in batches), _FIRST, 2, description="First reranker")
+    examples = [_second_samples(batch, first, since) for batch in batches]
+    seeds = range(options.seed, options.seed + networks)
+    second = averaged([fit(examples, _SECOND, epochs, seed=s, description="Second reranker") for s in seeds])
     context_names = shortlist(first, _PRUNING, batches[0].base, batches[0].features()).context_names
     reranker = Reranker(first, second, batches[0].names, context_names, _PRUNING)
     qualifiers = None
     if any(batch.targets.qualifiers.any() for batch in batches):
         samples = (_qualifier_samples(batch, reranker) for batch in batches)
-        qualifiers = fit(samples, _QUALIFIERS, epochs, description="Qualifiers")
+        qualifiers = fit(
+            samples, _QUALIFIERS, -(-epochs // 2), description="Qualifiers", decay=_QUALIFIER_DECAY
+        )
     stars = any(batch.targets.knows_stars.any() for batch in batches)
     thresholds = Thresholds(major=0.5 if stars else NEVER, redundant_qualifier=_REDUNDANT, protocols=True)
     return MetaModel(reranker, qualifiers, _type_scaling(batches), thresholds)

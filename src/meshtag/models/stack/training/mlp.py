@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
 from torch import nn
 
 from meshtag.arrays import Array
@@ -16,7 +17,7 @@ from meshtag.progress import Progress
 
 _LEAST_STEPS, _WARM_UP = 300, 50
 _BATCH = 1024
-_RATE, _DECAY = 4e-3, 0.2
+_RATE = 4e-3
 _CATEGORY_DROPOUT = 0.1
 
 
@@ -37,6 +38,7 @@ def fit_mlp(
     seed: int,
     progress: Progress,
     description: str,
+    decay: float = 0.2,
 ) -> MLP:
     """Minimise the weighted log loss."""
     torch.set_num_threads(1)  # more threads add in another order, and gain little at this size
@@ -69,7 +71,7 @@ def fit_mlp(
         )
 
     parameters = [parameter for layer in layers for parameter in layer.parameters()]
-    optimiser = torch.optim.AdamW([*parameters, category_vectors], weight_decay=_DECAY, fused=True)
+    optimiser = torch.optim.AdamW([*parameters, category_vectors], weight_decay=decay, fused=True)
     batches, schedule = _batches(len(inputs), size, steps, rng), linear_decay(_RATE, steps, _WARM_UP)
     descend(minimising(loss, optimiser), batches, schedule, progress, description, range(steps))
 
@@ -78,6 +80,17 @@ def fit_mlp(
     matrices[0] *= scale[:, None]  # the standardisation becomes part of the first layer
     biases[0] -= mean @ matrices[0]
     return MLP(matrices, biases, category_vectors.detach().numpy())
+
+
+def averaged(networks: Sequence[MLP]) -> MLP:
+    """One wider network that gives the mean of these networks' logits. They must have a hidden layer."""
+    first, *middle, last = zip(*(network.weights for network in networks), strict=True)
+    *hidden, output = zip(*(network.biases for network in networks), strict=True)
+    return MLP(
+        [np.hstack(first), *(block_diag(*layer) for layer in middle), np.vstack(last) / len(networks)],
+        [*map(np.concatenate, hidden), np.mean(output, axis=0)],
+        np.hstack([network.category_vectors for network in networks]),
+    )
 
 
 def _batches(examples: int, size: int, steps: int, rng: np.random.Generator) -> Iterator[Array]:
