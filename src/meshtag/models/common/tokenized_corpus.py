@@ -202,7 +202,9 @@ def _write(task: Task, folder: Path) -> None:
 
 def _heading_sets(task: Task) -> dict[str, Array]:
     """Without the records of the corpus or of validation, which would be learned through them."""
-    known = {citation.id for part in (task.corpus, task.valid) for citation in part} - {None}
+    listed = {citation.id for citation in task.heading_sets} - {None}
+    parts = (task.corpus, task.valid) if listed else ()
+    known = {citation.id for part in parts for citation in part if citation.id in listed}
     numbers = task.vocabulary.numbers
     others = (citation.headings for citation in task.heading_sets if citation.id not in known)
     sets = from_rows(([numbers[h.ui] for h in own if h.ui in numbers] for own in others), len(numbers))
