@@ -14,6 +14,7 @@ from tests import toy
 
 STATINS = "Hydroxymethylglutaryl-CoA Reductase Inhibitors"
 ULTRASOUND = "High-Intensity Focused Ultrasound Ablation"
+TRIALS = "Randomized Controlled Trials as Topic"
 VOCABULARY = Vocabulary.of(
     [
         *toy.DESCRIPTORS,
@@ -24,6 +25,7 @@ VOCABULARY = Vocabulary.of(
         Descriptor("D019821", "Simvastatin", ("D04.615",)),
         Descriptor("D017035", "Pravastatin", ("D04.616",)),
         Descriptor("D000068718", "Rosuvastatin Calcium", ("D02.065",)),
+        Descriptor("D016032", TRIALS, ("E05.318",), ("Randomised Controlled Trial",)),
         Descriptor("D000068536", "Bacillota", ("B03.353",)),
         Descriptor("D006258", "Head and Neck Neoplasms", ("C04.443",)),
     ],

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from meshtag.citation import AssignedHeading, Citation, Headings
 from meshtag.formats import read
 from meshtag.formats.qualifiers import QUALIFIER_UIS
+from meshtag.search.display.plain import check_table
 from meshtag.search.qualifiers import QUALIFIER_NAMES
 from tests.search.papers import STATINS, check, paper, seed_set
 
@@ -223,3 +224,11 @@ def test_phrases_match_as_a_regular_expression_does(records, phrase, truncated):
     result = check(f'"{phrase}{"*" * truncated}"[tiab]', seed_set(*(paper(*record) for record in records)))
     expected = [any(map(pattern.search, record)) for record in records]
     assert [seed.outcome == "found" for seed in result.seeds] == expected
+
+
+def test_undecided_seeds_are_counted_and_share_their_reason():
+    seeds = seed_set(*(paper("Asthma", id=str(n), year=2020 if n == 1 else None) for n in (1, 2, 3)))
+    table = "\n".join(check_table(check('1. asthma.ti.\n2. limit 1 to yr="2015 -Current"', seeds)))
+    assert "finds 1 of 3 seeds, and may find 2 more" in table
+    assert "Undecided: each of 2, 3" in table
+    assert table.count("does not say") == 1

@@ -1,14 +1,28 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from meshtag.errors import MeshtagError, UsageError
+from meshtag.search.concepts import ConceptBuilder
 from meshtag.search.draft import lines_of
 from meshtag.search.drafting import draft_search
 from meshtag.search.free_text import variants, without_redundant
 from meshtag.search.report import numbered
+from meshtag.search.selection import Selector
 from meshtag.search.syntax import PARSERS, SYNTAXES
-from tests.search.papers import FIELDS, STATINS, STRAY, THESAURUS, ULTRASOUND, check, paper, query, seed_set
+from tests.search.papers import (
+    FIELDS,
+    STATINS,
+    STRAY,
+    THESAURUS,
+    TRIALS,
+    ULTRASOUND,
+    check,
+    paper,
+    query,
+    seed_set,
+)
 
 STATIN_PAPERS = [
     paper(f"{drug} after {event}", f"{drug} was given.", [drug, STATINS, "Humans"])
@@ -120,8 +134,39 @@ def test_a_concept_or_one_term_can_be_left_out():
     assert "rosuvastatin" in found
 
 
+def test_what_is_asked_for_survives_a_broader_term_that_is_left_out():
+    found = query(seed_set(*FIELDS), wanted=["recurrent glioblastoma"], unwanted=["glioblastoma"])
+    assert '"recurrent glioblastoma' in found
+    assert '"Glioblastoma"[mh]' not in found
+
+
+def test_a_needless_exclusion_is_named_as_it_was_typed():
+    warnings = draft_search(seed_set(*FIELDS), unwanted=["statins"]).warnings
+    assert warnings == ("statins was to be left out, but no seed has it",)
+
+
+def test_a_study_design_is_not_silently_taken_for_its_topic():
+    for term, count in (("randomised controlled trial", 1), (TRIALS, 0)):
+        warnings = draft_search(seed_set(*FIELDS), wanted=[term]).warnings
+        assert sum("filter by publication type" in warning for warning in warnings) == count
+
+
+def test_a_further_concept_is_not_widened_to_a_heading_that_no_seed_has():
+    seeds = seed_set(paper("Asthma", mesh=["Asthma"]), paper("Asthma and pneumonia", mesh=["Pneumonia"]))
+    asthma, above = (
+        ConceptBuilder(seeds).of_heading(THESAURUS.descriptor(name)) for name in ("Asthma", "Lung Diseases")
+    )
+    assert Selector([above], [], np.ones(2, bool))._generous(asthma, []).headings == asthma.headings
+
+
 @pytest.mark.parametrize(
-    "choices", [{"wanted": ["()"]}, {"wanted": ["ca*"]}, {"wanted": ["x1"], "unwanted": ["x1"]}]
+    "choices",
+    [
+        {"wanted": ["()"]},
+        {"wanted": ["ca*"]},
+        {"wanted": ["x1"], "unwanted": ["x1"]},
+        {"wanted": ["asthma OR glioblastoma multiforme"], "unwanted": ["Glioblastoma"]},
+    ],
 )
 def test_a_choice_that_cannot_be_searched_is_refused(choices):
     with pytest.raises(UsageError):

@@ -22,14 +22,37 @@ class Choices:
         self._builder = builder
         self._unwanted = [self._block(term) for term in unwanted]
         self.warnings = [
-            f"{block.name} was to be left out, but no seed has it"
-            for block in self._unwanted
+            f"{term.strip()} was to be left out, but no seed has it"
+            for term, block in zip(unwanted, self._unwanted, strict=True)
             if not block.found.any()
         ]
-        self.required = [self._trimmed(self._block(term)) for term in dict.fromkeys(wanted)]
-        for block in self.required:
-            if not (block.headings or block.phrases):
-                raise UsageError(f"{block.name} is both asked for and left out")
+        ruled_out = {self._meaning(text) for term in unwanted for text in self._texts(term)}
+        self.required = [self._wanted(term, ruled_out) for term in dict.fromkeys(wanted)]
+        self.warnings += [
+            f"{name} is the heading of papers about such studies, not of the studies themselves; "
+            "to find those, add a filter by publication type to the strategy instead"
+            for block in self.required
+            for name in map(builder.thesaurus.name, block.headings[:1])
+            if name.endswith(" as Topic") and not any("as topic" in term.lower() for term in wanted)
+        ]
+
+    def _meaning(self, text: str) -> str:
+        thesaurus = self._builder.thesaurus
+        return thesaurus.descriptor(text) or thesaurus.supplementary(text) or " ".join(words_in(text))
+
+    def _wanted(self, term: str, ruled_out: set[str]) -> Block:
+        """What was typed stays, even where a broader term is left out."""
+        block = self._trimmed(self._block(term))
+        for text in self._texts(term) if ruled_out else ():
+            if (meaning := self._meaning(text)) in ruled_out:
+                raise UsageError(f"{text} is both asked for and left out")
+            if text.endswith("*"):
+                block |= self._part(text)
+            elif self._builder.thesaurus.descriptor(text) or self._builder.thesaurus.supplementary(text):
+                block |= self._builder.of_name(meaning)
+            else:
+                block |= replace(self._builder.of_words((words_in(text),), TYPED), headings=())
+        return block
 
     def allowed(self, blocks: Iterable[Block]) -> list[Block]:
         """Not those that mostly are an unwanted concept; the others without its terms."""
@@ -54,10 +77,12 @@ class Choices:
         headings = tuple(ui for ui in block.headings if ui not in unwanted.headings)
         return replace(block, headings=headings, phrases=phrases)
 
-    def _block(self, term: str) -> Block:
+    def _texts(self, term: str) -> list[str]:
         is_one = self._builder.thesaurus.descriptor(term) is not None
-        texts = [term] if is_one else re.split(r"(?i)\sor\s", term)
-        parts = [self._part(text.strip(' "“”')) for text in texts]
+        return [text.strip(' "“”') for text in ([term] if is_one else re.split(r"(?i)\sor\s", term))]
+
+    def _block(self, term: str) -> Block:
+        parts = list(map(self._part, self._texts(term)))
         return replace(reduce(or_, parts), name=" or ".join(part.name for part in parts))
 
     def _part(self, text: str) -> Block:

@@ -119,10 +119,20 @@ class Selector:
             other
             for other in self.candidates
             if self.risk(other) <= _ALLOWED_RISK[0][1] and other.share <= 2 * block.share + _SMALL
-            if not (other.is_class or other.is_circumstance)
+            if not (other.is_class or other.is_circumstance or _is_merely_above(other, block))
             if same_concept(block, other) and not any(same_concept(other, each) for each in beside)
         ]
         return reduce(or_, alike, block)
+
+
+def _is_merely_above(other: Block, block: Block) -> bool:
+    """Whether no seed has its heading, which would only bring siblings: Bullying beside Depression."""
+    seeds = block.seeds
+    return any(
+        ui not in seeds.having and not seeds.thesaurus.exploded(ui).isdisjoint(block.headings)
+        for ui in other.headings[:1]
+        if ui not in block.headings
+    )
 
 
 def _is_class_of(drug_class: Block, block: Block) -> bool:

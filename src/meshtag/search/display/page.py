@@ -48,7 +48,9 @@ def _grid(report: DraftReport, grid: Sequence[GridRow]) -> Iterator[str]:
     if len(seeds) < len(report.seeds):
         yield f"<p>The first {MOST_COLUMNS} seeds are shown; the xlsx format has them all.</p>"
     yield '<div class="grid" tabindex="0"><table><tr><th>Heading</th><th>NLM</th><th>Suggested</th>'
-    yield from (f"<th>{escape(seed.id)}{_element('small', seed.title[:90])}</th>" for seed in seeds)
+    for seed in seeds:
+        title = seed.title if len(seed.title) <= 90 else seed.title[:90].rsplit(" ", 1)[0] + "…"
+        yield f"<th>{escape(seed.id)}{_element('small', title)}</th>"
     yield "</tr>"
     for row in grid:
         if min(row.cells) < len(seeds):

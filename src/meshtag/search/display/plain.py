@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from meshtag.formats.cleaning import one_line
-from meshtag.search.checking import CheckedSeed, CheckResult
+from meshtag.search.checking import CheckedSeed, CheckResult, LineFailure
 from meshtag.search.report import DraftReport, ReportedConcept
 from meshtag.search.syntax import SYNTAXES
 
@@ -66,7 +66,9 @@ def draft_table(report: DraftReport) -> Iterator[str]:
 def check_table(result: CheckResult, hits: Sequence[int] = ()) -> Iterator[str]:
     syntax = SYNTAXES[result.syntax]
     found = sum(seed.outcome.startswith("found") for seed in result.seeds)
-    yield f"The {syntax.title} strategy finds {found:,} of {seed_count(len(result.seeds))}.\n"
+    undecided = [seed for seed in result.seeds if seed.outcome == "undecided"]
+    doubt = f", and may find {len(undecided):,} more (+? below)" if undecided else ""
+    yield f"The {syntax.title} strategy finds {found:,} of {seed_count(len(result.seeds))}{doubt}.\n"
     yield _columns("Line", "Seeds", "PubMed hits" if hits else None) + "Search"
     for place, line in enumerate(result.lines):
         seeds = f"{line.found}{'+?' * bool(line.undecided)}"
@@ -74,14 +76,22 @@ def check_table(result: CheckResult, hits: Sequence[int] = ()) -> Iterator[str]:
         yield _wrapped(start, line.text)
         yield from (_wrapped(" " * len(start) + "! ", problem) for problem in line.problems)
     for seed in result.seeds:
-        if seed.failures:
-            yield from _failures(seed)
+        if seed.outcome == "missed":
+            yield from _failures([seed])
+    alike: dict[tuple[LineFailure, ...], list[CheckedSeed]] = {}
+    for seed in undecided:
+        alike.setdefault(seed.failures, []).append(seed)
+    for group in alike.values():
+        yield from _failures(group)
     if doubtful := [seed.id for seed in result.seeds if seed.outcome == "found by suggested headings"]:
         yield "\n" + _wrapped("", f"These rest on headings suggested here, not NLM's: {', '.join(doubtful)}")
 
 
-def _failures(seed: CheckedSeed) -> Iterator[str]:
-    yield "\n" + _wrapped("", f"{seed.outcome.capitalize()}: {seed.id}  {seed.title[:200]}")
+def _failures(seeds: Sequence[CheckedSeed]) -> Iterator[str]:
+    """Of seeds that fail in the same way."""
+    seed = seeds[0]
+    named = f"each of {', '.join(one.id for one in seeds)}" if seeds[1:] else f"{seed.id}  {seed.title[:200]}"
+    yield "\n" + _wrapped("", f"{seed.outcome.capitalize()}: {named}")
     for failure in seed.failures:
         yield _wrapped(f"  Line {failure.line}: ", "; ".join(failure.reasons))
         if failure.remedies:
