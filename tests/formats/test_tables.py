@@ -41,6 +41,17 @@ def test_a_table_reads_the_same_however_it_was_saved(save, rows):
     assert [(c.id, c.title, c.abstract) for c in parsed(save(rows))] == EXPECTED
 
 
+@pytest.mark.parametrize("save", [saved, workbook])
+@pytest.mark.parametrize("amount", ["£27,000", "1.200,50 €", "USD 1.5M", "(300)", "1'200", "12 million"])
+def test_a_row_of_totals_is_no_record_however_it_is_typed(save, amount):
+    labels = ["Total", "TOTAL:", "Grand total", "Subtotal", "Total (60 grants)", "Total cost", "Total FY2021"]
+    totals = [row for label in labels for row in ([label, "", amount], ["", label, amount])]
+    totals += [["Medicine Total", "", amount], ["Sum", "", amount], ["Total", "60 grants", amount]]
+    titles = ["Total knee replacement", "Total cost of asthma", "Subtotal gastrectomy", "Total IgE"]
+    rows = [["id", "title", "cost"], *(["", title, amount] for title in titles), *totals]
+    assert [citation.title for citation in parsed(save(rows))] == titles
+
+
 @pytest.mark.parametrize("later", ["3,Three,c", '3,"Three",c', '3,Three,"c\nd"', '3,Three,""'])
 @pytest.mark.parametrize("broken", ['2,"Two,b', '2,Two,"b'])
 def test_an_unclosed_quote_names_its_line_and_swallows_no_rows(broken, later):

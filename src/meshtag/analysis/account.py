@@ -7,6 +7,8 @@ from meshtag.analysis.summary import Summary
 from meshtag.formats.cleaning import one_line
 from meshtag.progress import counted
 
+_FEW = 4  # among so few amounts, one may be the sum of the others by chance
+
 
 def account(summary: Summary) -> list[str]:
     """Sentences on whose headings were counted, and how."""
@@ -68,5 +70,11 @@ def cautions(summary: Summary) -> Iterator[str]:
         column = one_line(amounts.column)
         if amounts.missing:
             yield f"With no {column}, and so counted as 0: {counted(amounts.missing, 'record')}."
+        weights = portfolio.weights
+        if (weights > 0).sum() > _FEW and abs(2 * weights.max() - weights.sum()) < 1e-4 * weights.max():
+            yield (
+                f"The {column} of record {weights.argmax() + 1:,} is the sum of all the others; "
+                "if it is a row of totals, delete it."
+            )
         if len(amounts.currencies) > 1:
             yield f"{column} has {' and '.join(amounts.currencies.values())}, added without conversion."
