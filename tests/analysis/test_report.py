@@ -5,7 +5,9 @@ import json
 import pytest
 from lxml import html
 
+from meshtag.analysis import estimates
 from meshtag.analysis.report import page as report
+from meshtag.analysis.report import sample
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- $data"
 OWN = ("--headings", "own")
@@ -47,6 +49,22 @@ def test_a_report_keeps_to_its_size_with_records_for_every_number(summarize, mon
     for category in data["categories"]:
         assert {data["records"][number][2] for number in category["members"][::2]} == {0, 1}
         assert category["sizes"] == [count for count, _, _ in category["cells"]]
+
+
+def test_the_costliest_records_are_listed_in_whatever_order_they_come(summarize, monkeypatch):
+    monkeypatch.setattr(sample, "_MOST_ENTRIES", 5)
+    monkeypatch.setattr(estimates, "_CHUNK", 7)
+    table = "title,mesh,cost\n" + "".join(f"A grant,Neoplasms,{n * 37 % 101}\n" for n in range(101))
+    data = data_in(summarize(table, *OWN, "--weight", "cost", "--format", "html"))
+    assert [record[3] for record in data["records"]] == [100, 99, 98, 97, 96]
+
+
+def test_a_row_of_totals_is_left_out_or_named(summarize, counts):
+    table = "title,mesh,cost\n" + "".join(f"A grant,Neoplasms,£{n}00\n" for n in range(1, 6))
+    options = (*OWN, "--weight", "cost", "--fractional")
+    assert sum(counts(table + 'Total,,"£1,500"\n', *options).values()) == 1500
+    assert "record 6 is the sum of all" in summarize(table + "All awards,,£1500\n", *options).stderr
+    assert "sum of all" not in summarize(table, *options).stderr
 
 
 def test_the_page_draws_its_numbers_and_markup_stays_text(summarize, browser, tmp_path):

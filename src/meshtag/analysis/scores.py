@@ -31,9 +31,9 @@ class HeadingRows:
         if None in numbers:
             numbers = list(map(self._resolve, headings))
             scores = [score for number, score in zip(numbers, scores, strict=True) if number is not None]
-        self._columns.extend([number for number in numbers if number is not None])
-        self._values.extend(scores)
-        self._rows.extend([row] * len(scores))
+        self._columns.fromlist([number for number in numbers if number is not None])
+        self._values.fromlist(scores)
+        self._rows.fromlist([row] * len(scores))
 
     def _resolve(self, heading: str) -> int | None:
         number = self._numbers[heading] if heading in self._numbers else self._vocabulary.resolve(heading)

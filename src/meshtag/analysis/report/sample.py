@@ -12,6 +12,7 @@ from meshtag.formats.cleaning import one_line
 LEAST_PROBABILITY = 0.1
 _MOST_ENTRIES = 300_000
 _ENTRY_BYTES = 12  # a record's number and its probability, in JSON
+_ENTRY = np.dtype([("row", np.int32), ("cell", np.int32), ("probability", float), ("merit", float)])
 
 
 def script_json(value: object) -> bytes:
@@ -34,6 +35,13 @@ def _ranks(cells: Array, merits: Array) -> Array:
     return ranks
 
 
+def _best(entries: Array) -> tuple[Array, Array]:
+    """As many of each cell's best entries as there is room for, and their ranks."""
+    ranks = _ranks(entries["cell"], entries["merit"])
+    kept = ranks < np.searchsorted(np.bincount(ranks).cumsum(), _MOST_ENTRIES, "right")
+    return entries[kept], ranks[kept]
+
+
 def sample_of(summary: Summary, category_at: Array, group_at: Array, budget: int) -> Sample:
     """Each cell's records that add most to it, in at most `budget` bytes.
 
@@ -42,23 +50,26 @@ def sample_of(summary: Summary, category_at: Array, group_at: Array, budget: int
     portfolio, height, width = summary.portfolio, category_at.max() + 1, group_at.max() + 1
     groups = group_at[portfolio.grouping.numbers]
     sizes = np.zeros(height * width, np.int64)
-    rows, cells, probabilities = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0)
-    ranks = rows
+    floors = np.full(height * width, -np.inf)  # the merit that an entry needs to get into a full cell
+    parts = [np.zeros(0, _ENTRY)]
     for part, found in summary.estimator.memberships(summary.records):
         categories = category_at[summary.estimator.chosen[found.indices]]
         kept = (categories >= 0) & (found.data >= LEAST_PROBABILITY)
-        new_rows = row_of_entries(found)[kept] + part.start
-        new_cells = categories[kept] * width + groups[new_rows]
-        sizes += np.bincount(new_cells, minlength=len(sizes))
-        rows, cells = np.append(rows, new_rows), np.append(cells, new_cells)
-        probabilities = np.append(probabilities, found.data[kept])
-        ranks = _ranks(cells, probabilities * np.abs(portfolio.weights[rows]))
-        best = ranks < np.searchsorted(np.bincount(ranks).cumsum(), _MOST_ENTRIES, "right")
-        rows, cells, probabilities, ranks = rows[best], cells[best], probabilities[best], ranks[best]
+        new = np.empty(kept.sum(), _ENTRY)
+        new["row"], new["probability"] = row_of_entries(found)[kept] + part.start, found.data[kept]
+        new["cell"] = categories[kept] * width + groups[new["row"]]
+        new["merit"] = new["probability"] * np.abs(portfolio.weights[new["row"]])
+        sizes += np.bincount(new["cell"], minlength=len(sizes))
+        parts.append(new[new["merit"] > floors[new["cell"]]])
+        if sum(map(len, parts)) > 2 * _MOST_ENTRIES:
+            best, ranks = _best(np.concatenate(parts))
+            last = best[ranks == ranks.max(initial=0)]
+            parts, floors[last["cell"]] = [best], last["merit"]
+    best, ranks = _best(np.concatenate(parts))
 
     # A record takes its room at the best rank that it has anywhere.
-    order = np.argsort(ranks, kind="stable")
-    rows, cells, probabilities = rows[order], cells[order], probabilities[order]
+    best = best[np.argsort(ranks, kind="stable")]
+    rows, cells, probabilities = best["row"], best["cell"], best["probability"]
     numbers: dict[int, int] = {}
     records: list[tuple[str, str, int, float]] = []
     members: dict[int, list[int]] = {}

@@ -144,7 +144,7 @@ def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
     is_spaced = f"{delimiter} " in _QUOTED.sub("", header)
     body = CsvRows(source, lines, delimiter, width, is_spaced)
     body.ahead.extend(top[sum(1 + text.count("\n") for text in [*above, header]) :])
-    is_first, any_short = True, False
+    original, is_first, any_short = Original("csv", table=saved), True, False
     for number, cells in body:
         if width == 1 and len(cells) > 1 and len(body.taken) == 1:  # a list of titles needs no quotes
             cells = [body.taken[0][1]]
@@ -156,8 +156,9 @@ def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
         elif len(cells) < width - 2 and body.at_ragged_end() and not any_short and not is_first:
             raise source.truncated(number)
         elif is_record(cells, layout, is_first=is_first):
-            row = padded_row(columns, list(map(_unguarded, cells[:width])), "")
-            yield number, row_citation(*row, layout, Original("csv", table=saved))
+            cells = [_unguarded(cell) if cell[:1] == "'" else cell for cell in cells[:width]]
+            row = (columns, cells) if len(cells) == len(columns) else padded_row(columns, cells, "")
+            yield number, row_citation(*row, layout, original)
         else:
             yield "\n".join(text for _, text in body.taken)
         is_first, any_short = False, any_short or len(cells) < width
