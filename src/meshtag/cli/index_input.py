@@ -40,7 +40,8 @@ class Tally:
         for result in results:
             self.indexed += 1
             self.without_headings += not result[1]
-            self.warnings.update(result[1].warnings)
+            if result[1].warnings:
+                self.warnings.update(result[1].warnings)
             yield result
 
     def __str__(self) -> str:

@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from meshtag import kernels
 from meshtag.arrays import batched, padded, place_of_entries, row_of_entries, top_entries
 from meshtag.citation import Citation, Heading, Headings
 from meshtag.errors import ModelError, UsageError, unknown
@@ -28,7 +29,7 @@ from meshtag.text import Batch
 from meshtag.threads import map_in_order
 
 PROFILES = (DEFAULT_PROFILE, "accurate")
-_BATCH = 192
+_BATCH = 384
 Frame = TypeVar("Frame")
 
 
@@ -127,7 +128,8 @@ class Indexer:
             raise UsageError(f"jobs must be 1 or more, not {jobs}")
         threshold = self.threshold if threshold is None else threshold
         request = _Request(limit, threshold, explain, mesh_filter, check_tags)
-        batches = map_in_order(partial(self._index_any_length, request), batched(records, _BATCH), jobs)
+        size = _BATCH if kernels.available() else _BATCH // 2  # NumPy alone needs more memory a record
+        batches = map_in_order(partial(self._index_any_length, request), batched(records, size), jobs)
         return (pair for batch in batches for pair in batch)
 
     def index_frame(

@@ -8,12 +8,14 @@ from meshtag.kernels.library import Array, call, collect, f32, i32, u8, within
 
 def scatter(result: Array, cells: Array, values: Array | float, largest: bool) -> None:
     """Add the values to their cells of `result`, or keep the largest."""
-    given = f32(np.broadcast_to(values, cells.shape))
+    given = np.empty(cells.shape, np.float32)
+    given[...] = values
     call("scatter", within(cells, result.size), given, cells.size, largest, result)
 
 
 def cells(labels: Array, mask: Array, width: int, rows: Array, sought: Array) -> Array:
-    rows, sought = np.broadcast_arrays(rows, sought)
+    if rows.shape != sought.shape:
+        rows, sought = np.broadcast_arrays(rows, sought)
     found, pairs = np.empty(rows.shape, np.int64), (within(rows, len(labels)), within(sought, width))
     call("cells", within(labels, width), u8(mask), labels.shape[1], width, *pairs, rows.size, found)
     return found

@@ -1,3 +1,5 @@
+_Static_assert(sizeof(void *) == 8, "addresses are passed as 64-bit integers");
+
 /* On x86-64 the other files are compiled for AVX2 and FMA. */
 int runs_here(void) {
 #ifdef __x86_64__

@@ -3,7 +3,7 @@
 import ctypes
 import os
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +12,8 @@ from numpy.typing import DTypeLike, NDArray
 from meshtag.kernels.build import library_path
 
 Array: TypeAlias = NDArray[Any]
+
+_FUNCTIONS: dict[str, Callable[..., int]] = {}
 
 
 @cache
@@ -32,21 +34,14 @@ def available(name: str = "runs_here") -> bool:
 
 
 def call(name: str, *arguments: Array | int | float | None) -> int:
-    """An array is passed as a pointer, None as a null one, an int as `int64_t` and a float as `float`."""
-    function = getattr(_library(), name)
-    function.restype = ctypes.c_int64
-    result: int = function(*map(_converted, arguments))
+    """An array is passed as its address, None as a null one, an int as `int64_t` and a float as `float`."""
+    if name not in _FUNCTIONS:
+        kinds = (ctypes.c_float if isinstance(given, float) else ctypes.c_int64 for given in arguments)
+        _FUNCTIONS[name] = ctypes.CFUNCTYPE(ctypes.c_int64, *kinds)((name, _library()))
+    result = _FUNCTIONS[name](*[a.ctypes.data if isinstance(a, np.ndarray) else a or 0 for a in arguments])
     if result < 0:
         raise MemoryError(name)
     return result
-
-
-def _converted(argument: Array | int | float | None) -> object:
-    if isinstance(argument, np.ndarray):
-        return ctypes.c_void_p(argument.ctypes.data)
-    if isinstance(argument, float):
-        return ctypes.c_float(argument)
-    return None if argument is None else ctypes.c_int64(argument)
 
 
 def collect(name: str, *arguments: Array | int | None, kinds: Sequence[DTypeLike], room: int) -> list[Array]:
@@ -60,7 +55,7 @@ def collect(name: str, *arguments: Array | int | None, kinds: Sequence[DTypeLike
 
 
 def _contiguous(kind: DTypeLike) -> Callable[[Array], Array]:
-    return lambda array: np.ascontiguousarray(array, kind)
+    return partial(np.ascontiguousarray, dtype=kind)
 
 
 i8, i32, i64 = _contiguous(np.int8), _contiguous(np.int32), _contiguous(np.int64)

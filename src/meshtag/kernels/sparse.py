@@ -12,7 +12,10 @@ class Tfidf:
     def __init__(self, keys: Array, idf: Array, slack: float) -> None:
         if len(keys) != len(idf):
             raise ValueError("each feature needs a document frequency")
-        self._space, self._width = (u32(keys), *directory(u32(keys)), u8(idf), slack), max(len(keys), 1)
+        self._space, self._width = (
+            (u32(keys), *directory(u32(keys)), u8(idf), float(slack)),
+            max(len(keys), 1),
+        )
 
     def __call__(self, keys: Array, rows: Array, weights: Array, records: int) -> csr_array:
         indptr, room = np.empty(records + 1, np.int32), len(keys)
@@ -34,7 +37,7 @@ class DenseProduct:
 
     def __init__(self, vectors: csr_array, steps: csr_array, scale: float, biases: Array) -> None:
         self._rows, self._width = vectors.shape[0], steps.shape[1]
-        matrix = i32(steps.indptr), i32(steps.indices), i8(steps.data), scale
+        matrix = i32(steps.indptr), i32(steps.indices), i8(steps.data), float(scale)
         self._given = *_vectors(vectors, steps.shape[0]), *matrix, f32(biases.reshape(self._width))
 
     def _values(self, choose: bool, k: int, columns: Array | None) -> Array:
@@ -60,9 +63,11 @@ def top_product(
     rows, width = vectors.shape[0], steps.shape[1]
     indptr, k = np.empty(rows + 1, np.int32), min(k, width)
     indices, data = np.empty(rows * k, np.int32), np.empty(rows * k, np.float32)
-    values = (None, 1.0) if scale is None else (i8(steps.data), scale)
+    values = (None, 1.0) if scale is None else (i8(steps.data), float(scale))
     matrix = i32(steps.indptr), i32(steps.indices), *values, width
-    size = call("top_product", *_vectors(vectors, steps.shape[0]), *matrix, most, k, indptr, indices, data)
+    size = call(
+        "top_product", *_vectors(vectors, steps.shape[0]), *matrix, float(most), k, indptr, indices, data
+    )
     return csr_array((data[:size], indices[:size], indptr), (rows, width))
 
 
