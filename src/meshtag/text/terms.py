@@ -6,8 +6,9 @@ in any order without stop words, so "cancers of the breast" finds "Breast Cancer
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -97,9 +98,14 @@ class Mentions:
     loose: Array
     covered: Array  # whether a longer exact term holds these words
 
+    def __getitem__(self, kept: Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
+
     def groups(self) -> Array:
         """The first mention of each label in each record."""
-        return np.flatnonzero(np.diff(self.row, prepend=-1) | np.diff(self.label, prepend=-1))
+        is_first = np.ones(len(self.row), bool)
+        is_first[1:] = (self.row[1:] != self.row[:-1]) | (self.label[1:] != self.label[:-1])
+        return np.flatnonzero(is_first)
 
 
 class TermIndex:

@@ -4,7 +4,7 @@ import struct
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Self
 from zlib import crc32
 
@@ -52,6 +52,7 @@ def _encode(chunk: str, version: int) -> bytes:
     return encoded
 
 
+@lru_cache(maxsize=1 << 15)
 def _hashes(piece: str, version: int) -> tuple[int, int, int]:
     if version > 1 and piece in STOP_WORDS:
         apart = crc32(f" {piece}".encode())

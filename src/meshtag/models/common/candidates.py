@@ -37,7 +37,8 @@ class Candidates:
 
     def places(self, cells: Array) -> Array:
         """Each cell's place among its record's candidates, or -1 if it is no candidate."""
-        places: Array = cells % (self.shape[1] + 1) - 1
+        size = self.shape[1] + 1
+        places: Array = cells - cells // size * size - 1  # NumPy vectorises this division, but not `%`
         return places
 
     def _reduce(self, how: np.ufunc, cells: Array, values: Array | float, start: float) -> Array:

@@ -11,9 +11,13 @@ from meshtag.text.tokens import BREAK, CAPITALISED, CAPITALS, CONTINUED, EXPANDE
 
 
 def mention_features(
-    tokens: Tokens, mentions: Mentions, origins: Array, candidates: Candidates, cells: Array
+    tokens: Tokens, every: Mentions, mentions: Mentions, origins: Array, candidates: Candidates, cells: Array
 ) -> Features:
-    """`origins` and `cells` have an item for each mention. A free mention lies within no longer term."""
+    """`mentions` are those of candidates, and `origins` and `cells` have an item for each of them.
+
+    A free mention lies within no longer term.
+    """
+    groups = every.groups()
     start, end, free = mentions.start, mentions.end, ~mentions.covered
     in_title, flags = tokens.in_title[start], tokens.flags
     title_start, abstract_start, record_end = (tokens.bounds[2 * mentions.row + n] for n in range(3))
@@ -36,13 +40,11 @@ def mention_features(
         "plural": largest(cells, flags[end - 1] & PLURAL != 0),
         "abbreviated": largest(cells, flags[start] & EXPANDED != 0),
         "ends_phrase": largest(cells, tokens.ends_phrase(end)),
-        "terms_in_record": np.log1p(np.bincount(mentions.row[mentions.groups()], minlength=len(tokens)))[
-            :, None
-        ],
+        "terms_in_record": np.log1p(np.bincount(every.row[groups], minlength=len(tokens)))[:, None],
         "starts_phrase": largest(cells, tokens.ends_phrase(start - 1)),
         "by_mesh_term": largest(cells, origins < SYNONYM),
         "by_key_word": largest(cells, origins == KEY_WORD),
-        "share_of_most": counts / (_most_mentions(mentions, len(tokens))[:, None] + 1),
+        "share_of_most": counts / (_most_mentions(every, groups, len(tokens))[:, None] + 1),
         "negated": candidates.scatter_sum(cells, denied) / np.maximum(counts, 1),
         "negated_in_title": largest(cells, denied & in_title),
         "in_proper_name": candidates.scatter_sum(cells, _in_proper_name(tokens, start))
@@ -50,9 +52,9 @@ def mention_features(
     }
 
 
-def _most_mentions(mentions: Mentions, records: int) -> Array:
+def _most_mentions(mentions: Mentions, groups: Array, records: int) -> Array:
     """How often each record mentions the label that it mentions most."""
-    groups, most = mentions.groups(), np.zeros(records, np.float32)
+    most = np.zeros(records, np.float32)
     np.maximum.at(most, mentions.row[groups], np.diff(groups, append=len(mentions.row)).astype(np.float32))
     return most
 

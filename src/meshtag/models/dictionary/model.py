@@ -76,12 +76,14 @@ class Dictionary(Model):
         )
 
     def features(self, batch: Batch, prediction: DictionaryPrediction, candidates: Candidates) -> Features:
-        mentions = prediction.mentions
-        cells = candidates.cells(mentions.row, mentions.label)
+        every = prediction.mentions
+        cells = candidates.cells(every.row, every.label)
+        kept = np.flatnonzero(candidates.places(cells) >= 0)
+        mentions, cells = every[kept], cells[kept]
         return (
-            mention_features(batch.tokens, mentions, self.origins[mentions.entry], candidates, cells)
+            mention_features(batch.tokens, every, mentions, self.origins[mentions.entry], candidates, cells)
             | self.scattered.features(prediction.scattered, candidates)
-            | self.statistics.features(mentions, prediction.precision, candidates, cells)
+            | self.statistics.features(mentions, prediction.precision[kept], candidates, cells)
         )
 
     def explain(self, batch: Batch, prediction: DictionaryPrediction, row: int, label: int) -> Evidence:

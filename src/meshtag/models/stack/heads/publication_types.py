@@ -35,7 +35,7 @@ def choose_types(
 
 
 def _is_protocol(types: list[str], title: str) -> bool:
-    return _TRIAL_PROTOCOL in types or bool(_PLAN.search(title[:500]))
+    return _TRIAL_PROTOCOL in types or (any(map(_STUDY.search, types)) and bool(_PLAN.search(title[:500])))
 
 
 def _of_protocol(types: list[str]) -> list[str]:
