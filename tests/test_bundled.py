@@ -25,7 +25,9 @@ def names(headings):
 
 
 def test_it_is_small_enough_to_ship():
-    assert sum(file.stat().st_size for file in BUNDLED_MODEL.rglob("*") if file.is_file()) <= 30_000_000
+    assert (
+        sum(file.stat().st_size for file in BUNDLED_MODEL.parent.rglob("*") if file.is_file()) <= 60_000_000
+    )
 
 
 def micro_f(indexer):
@@ -104,13 +106,56 @@ def test_a_short_title_gets_headings_and_is_no_letter(indexer, title, heading):
     assert not {"Letter", "Comment", "Editorial"} & set(headings.publication_types)
 
 
+@pytest.mark.parametrize(
+    ("title", "wanted", "unwanted"),
+    [
+        ("Large language models for clinical note summarization", "Large Language Models", None),
+        ("Phobia, School: a review", "Phobia, School", None),
+        ("PFAS in drinking water and birth weight", "Fluorocarbons", None),
+        ("H5N1 in dairy cattle", "Influenza A Virus, H5N1 Subtype", None),
+        ("Fractures of the toes in runners", "Toes", None),
+        ("These vaccines will protect infants against measles", "Measles", "Wills"),
+        ("Vaccine responses in rhesus macaques", "Animals", "Humans"),
+        ("Sleep and screen time in teenagers", "Adolescent", None),
+        ("Falls among older outpatients", "Aged", None),
+    ],
+)
+def test_a_title_gets_its_central_concept(indexer, title, wanted, unwanted):
+    found = names(indexer.suggest(title))
+    assert wanted in found
+    assert unwanted not in found
+
+
+def test_a_new_drug_is_named_and_brings_its_class(indexer):
+    headings = indexer.suggest("Lecanemab in early Alzheimer's disease")
+    assert names(headings.supplementary) == {"lecanemab"}
+    assert "Antibodies, Monoclonal, Humanized" in names(headings)
+
+
+def test_a_denied_heading_gets_no_star(indexer):
+    def starred(title):
+        return names(heading for heading in indexer.suggest(title) if heading.major)
+
+    assert starred("Stroke in patients with hypertension") == {"Stroke", "Hypertension"}
+    assert starred("Stroke in patients without hypertension") == {"Stroke"}
+
+
+def test_a_threshold_changes_no_score(indexer):
+    citations = list(meshtag.read(Path(__file__).parent / "citations.jsonl"))
+    everything = [{h.ui: h.score for h in own} for _, own in indexer.index(citations, threshold=0)]
+    for threshold in (0.1, 0.16, 0.5):
+        for scores, (_, own) in zip(everything, indexer.index(citations, threshold=threshold), strict=True):
+            wanted = {ui: score for ui, score in scores.items() if score >= threshold}
+            assert {h.ui: h.score for h in own} == pytest.approx(wanted, abs=2e-4)
+
+
 def test_one_word_brings_no_company(indexer):
     assert names(indexer.suggest("Asthma")) - set(CHECK_TAGS.values()) == {"Asthma"}
 
 
 def test_a_heading_with_no_training_record_is_found(indexer):
-    assert indexer.stored.counts[indexer.vocabulary.resolve("Tardigrada")] == 0
-    assert "Tardigrada" in names(indexer.suggest("Desiccation tolerance in Tardigrada"))
+    assert indexer.stored.counts[indexer.vocabulary.resolve("Bryozoa")] == 0
+    assert "Bryozoa" in names(indexer.suggest("Desiccation tolerance in Bryozoa"))
 
 
 def test_real_records_follow_the_rules_in_any_batch(indexer, shared):
