@@ -226,3 +226,13 @@ def test_a_newer_adapter_is_refused(adapted, monkeypatch):
     monkeypatch.setattr(adapter, "FORMAT_VERSION", 0)
     with pytest.raises(ModelError, match="adapter format 1 is newer"):
         Indexer.load(adapted[0])
+
+
+@pytest.mark.parametrize("shift", [0, 1])
+def test_headings_that_are_out_of_step_with_their_records_are_named(run, tmp_path, shift):
+    records = list(toy.citations(120, 9))
+    moved = [replace(record, headings=records[n - shift].headings) for n, record in enumerate(records)]
+    result = run(
+        "adapt", toy.write_corpus(tmp_path / "own.jsonl", moved), "-o", tmp_path / "m", "--model", BASE
+    )
+    assert ("out of step" in result.stderr) == bool(shift)

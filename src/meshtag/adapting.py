@@ -30,6 +30,7 @@ MOST_RECORDS = 4000  # the adapter stores a number for each pair of records
 _FOLDS = 5
 _ENOUGH_HELD_BACK = 800
 _BATCH = 192
+_ABOVE_CHANCE = 1.2  # times as many right suggestions as another record's headings would give
 _RESAMPLES, _CONFIDENCE = 1000, 0.9
 
 
@@ -62,6 +63,11 @@ def adapt(
     vocabulary, threshold = stored.vocabulary, stored.manifest.threshold
     local = _local_records(citations, vocabulary, progress)
     labels, records = label_matrix(local, vocabulary), _scored(stored, stack, local, progress)
+    if _seem_misplaced(records.scores, labels, threshold):
+        progress.note(
+            "warning: the headings fit their own records hardly better than any others; if a column was "
+            "sorted or pasted out of step, the figures below mislead, and the model should not be used"
+        )
 
     rows, scores = _cross_validated(records, labels, stack.base, progress)
     before, after = (_counts(own, labels[rows], threshold) for own in (records.scores[rows], scores))
@@ -128,7 +134,8 @@ def _local_records(
     if not read:
         raise InputError(
             name,
-            "no record has both text and MeSH headings from an indexer; automatic suggestions do not count",
+            "no record has both text and MeSH headings from an indexer; automatic suggestions do not count. "
+            "In a table, the headings go in a column named MeSH, with semicolons between them",
         )
     if warning := labelled.warning():
         progress.note(f"warning: {name}: {warning}")
@@ -181,6 +188,13 @@ def _counts(scores: csr_array, labels: csr_array, threshold: float) -> Array:
     chosen = at_least(scores, threshold)
     right = np.bincount(row_of_entries(chosen), values_at(labels, chosen), labels.shape[0])
     return np.stack([right, np.diff(chosen.indptr), np.diff(labels.indptr)], axis=1)
+
+
+def _seem_misplaced(scores: csr_array, labels: csr_array, threshold: float) -> bool:
+    """Misplaced headings gain too, since the adapter learns which ones the collection often has."""
+    others = labels[np.roll(np.arange(labels.shape[0]), 1)]
+    own, by_chance = (_counts(scores, matrix, threshold)[:, 0].sum() for matrix in (labels, others))
+    return bool(own < _ABOVE_CHANCE * by_chance)
 
 
 def _figures(counts: Array) -> Figures:
