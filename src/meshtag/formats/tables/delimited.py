@@ -158,7 +158,7 @@ def _parts(source: InputFile) -> Iterator[tuple[int, Citation] | str]:
         elif is_record(cells, layout, is_first=is_first):
             cells = [_unguarded(cell) if cell[:1] == "'" else cell for cell in cells[:width]]
             row = (columns, cells) if len(cells) == len(columns) else padded_row(columns, cells, "")
-            yield number, row_citation(*row, layout, original)
+            yield number, row_citation(row[0], row[1], layout, original)
         else:
             yield "\n".join(text for _, text in body.taken)
         is_first, any_short = False, any_short or len(cells) < width
