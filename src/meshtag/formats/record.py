@@ -14,6 +14,8 @@ from meshtag.formats.keywords import split_keywords
 from meshtag.formats.notation import is_ours, parse_concepts, parse_headings
 from meshtag.formats.source import InputFile
 
+_SEPARATOR = re.compile(r"[;|\n]")
+
 
 class Moment(msgspec.Struct, frozen=True):
     """A spreadsheet's date, in ISO notation."""
@@ -104,12 +106,14 @@ def by_role(pairs: Iterable[tuple[str, str]], roles: Mapping[str, str], implied:
 
 
 def first(fields: Fields, role: str) -> str:
-    return next(filter(None, map(tidy, fields.get(role, ()))), "")
+    return next(filter(None, map(tidy, fields[role])), "") if role in fields else ""
 
 
 def listed(fields: Fields, role: str) -> list[str]:
     """The items of a role whose values may be lists, without those that we added."""
-    items = (tidy(item) for value in fields.get(role, ()) for item in re.split(r"[;|\n]", value))
+    if not (values := fields.get(role)):
+        return []
+    items = map(tidy, _SEPARATOR.split(";".join(values)))
     return [item for item in items if item and not is_ours(item)]
 
 

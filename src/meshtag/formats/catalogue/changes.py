@@ -37,12 +37,12 @@ class SubjectEditor:
         placed = list(found)
         present = [subject for subject, _ in placed]
         labels = [*citation.headings, *(citation.supplementary or ())]
-        as_read = headings_of(subject for subject in present if subject.origin != "suggested")
+        own = [subject for subject in present if subject.origin != "suggested"]
         added = list(self._converted(labels, citation)) if not present else []
         rewritten: dict[str, set[tuple[tuple[str, ...], bool]]] = {}
-        for key, heading in as_read.items() if self.output.reviewed else ():
+        for key, heading in headings_of(own).items() if self.output.reviewed else ():
             if (now := counterpart(heading, labels)) is not heading:
-                wanted = list(self._fields(now, "reviewed")) if now else []
+                wanted = self._fields(now, "reviewed") if now else []
                 rewritten[key] = set(map(self._marks, wanted))
                 there = {self._marks(subject) for subject in present if key_of(subject) == key}
                 added += [subject for subject in wanted if self._marks(subject) not in there]
@@ -81,22 +81,21 @@ class SubjectEditor:
         ui = "" if "/" in ui else ui or self._ui_of(name)  # a URI of another vocabulary is no UI
         return AssignedHeading(ui, name, label.major, label.qualifiers)
 
-    def _new(
-        self, own: Sequence[AssignedHeading], citation: Citation, headings: Headings
-    ) -> Iterator[Subject]:
+    def _new(self, own: Sequence[AssignedHeading], citation: Citation, headings: Headings) -> list[Subject]:
         known = {key for h in own for key in (h.ui or self._ui_of(h.name), h.name.casefold())} - {""}
-        concepts = headings.supplementary
+        concepts, new = headings.supplementary, []
         for label in (*headings, *(concepts if self.places.concepts else self._mapped(concepts, known))):
             if label.ui not in known and label.name.casefold() not in known:
                 known.add(label.ui or label.name.casefold())
-                yield from self._fields(label, self._origin)
+                new += self._fields(label, self._origin)
         types = [
             name for name in headings.publication_types if name not in (citation.publication_types or ())
         ]
         if self.places.subdivisions:
-            yield from (self._type(name, self._origin) for name in types)
+            new += [self._type(name, self._origin) for name in types]
         elif self.output.reviewed and headings.publication_types:
             self.output.leave_out(["publication types"])
+        return new
 
     def _mapped(self, concepts: Iterable[Heading], known: set[str]) -> Iterator[Heading]:
         for concept in concepts:
@@ -109,22 +108,25 @@ class SubjectEditor:
                 self.output.leave_out([f"{concept.name}, which maps to no descriptor"])
             yield from mapped
 
-    def _fields(self, label: Heading | AssignedHeading, origin: Origin) -> Iterator[Subject]:
+    def _fields(self, label: Heading | AssignedHeading, origin: Origin) -> list[Subject]:
         """A field for each qualifier. Where it would be part of the text, a suggested one is not written."""
-        name, ui, kind = label.name, label.ui, self._kind(label.ui)
-        score = label.score if isinstance(label, Heading) and origin == "suggested" else None
-        qualifiers = label.qualifiers if self.places.subdivisions or origin != "suggested" else ()
-        has_starred = any(qualifier.major for qualifier in qualifiers) if qualifiers else False
-        if origin != "suggested" and (label.major or has_starred):
+        name, ui, kind = label.name, label.ui, self._kinds.get(label.ui) or self._kind(label.ui)
+        qualifiers, score = label.qualifiers or (), None
+        if origin == "suggested":
+            score = label.score if isinstance(label, Heading) else None
+            qualifiers = qualifiers if self.places.subdivisions else ()
+        elif label.major or any(qualifier.major for qualifier in qualifiers):
             if not self.places.subdivisions:
                 self.output.leave_out(["the stars of major topics"])
             elif kind == "place":
                 self.output.leave_out(["the stars of places"])
-        for qualifier in qualifiers or ():
-            major = qualifier.major if has_starred else label.major
-            yield Subject(name, ui, (qualifier.name,), major, kind, origin, score)
         if not qualifiers:
-            yield Subject(name, ui, (), label.major, kind, origin, score)
+            return [Subject(name, ui, (), label.major, kind, origin, score)]
+        has_starred = True in [qualifier.major for qualifier in qualifiers]
+        return [
+            Subject(name, ui, (q.name,), q.major if has_starred else label.major, kind, origin, score)
+            for q in qualifiers
+        ]
 
     def _type(self, name: str, origin: Origin) -> Subject:
         ui = self._ui_of(name)

@@ -1,7 +1,9 @@
 """MARC 21 in its exchange format, ISO 2709, as UTF-8 or MARC-8."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import accumulate, chain
 
 from meshtag.citation import Citation
 from meshtag.formats.catalogue import marc8
@@ -19,6 +21,7 @@ _PADDING = (
     b"\r\n \x00\x1a\xef\xbb\xbf"  # line ends and byte order marks, which some exports put between records
 )
 _MARC_8 = "marc-8"
+_TAG = re.compile("(...).{9}", re.DOTALL)  # of a directory's entry
 
 
 def _records(source: InputFile) -> Iterator[bytes]:
@@ -42,20 +45,31 @@ def _records(source: InputFile) -> Iterator[bytes]:
         raise source.error(f"the file ends in the middle of record {count + 1}; is it truncated?")
 
 
-def _stored_fields(record: bytes) -> list[tuple[str, bytes]]:
-    """Each field's tag and its bytes with their terminator, by the directory."""
-    base = record.find(_FIELD_END) + 1
-    if base < 37 or base % 12 != 1 or not record[:base].isascii():
+def _directory(tags: Sequence[str], contents: Sequence[bytes]) -> bytes:
+    """For fields that are stored one after another, each with a terminator added."""
+    lengths = [len(content) + 1 for content in contents]
+    entries = zip(tags, lengths, accumulate(lengths, initial=0), strict=False)
+    return ("%s%04d%05d" * len(tags) % tuple(chain.from_iterable(entries))).encode("ascii")
+
+
+def _stored_fields(record: bytes) -> tuple[list[str], list[bytes]]:
+    """The fields' tags, and their bytes without the terminators, in the directory's order."""
+    head, *contents = record.split(_FIELD_END)
+    base = len(head) + 1
+    if not contents or base < 37 or base % 12 != 1 or not head.isascii():
         raise ValueError("its leader or directory is damaged")
-    fields = []
-    for entry in range(24, base - 1, 12):
-        tag, numbers = record[entry : entry + 3].decode(), record[entry + 3 : entry + 12]
+    tags, contents = _TAG.findall(head.decode(), 24), contents[:-1]
+    if len(tags) == len(contents) and _directory(tags, contents) == head[24:]:
+        return tags, contents
+    contents = []  # the standard lets fields be stored in any order, but few systems do so
+    for tag, entry in zip(tags, range(27, base, 12), strict=True):
+        numbers = head[entry : entry + 9]
         length, start = divmod(int(numbers), 100_000) if numbers.isdigit() else (0, 0)
         data = record[base + start : base + start + length]
         if not data or data.find(_FIELD_END) != length - 1:
             raise ValueError(f"field {tag} is not where its directory says; was the file recoded or edited?")
-        fields.append((tag, data))
-    return fields
+        contents.append(data[:-1])
+    return tags, contents
 
 
 def _encoding(record: bytes, source: InputFile) -> str:
@@ -70,14 +84,15 @@ def _encoding(record: bytes, source: InputFile) -> str:
 
 
 def _citation(record: bytes, source: InputFile) -> Citation:
-    encoding, stored = _encoding(record, source), _stored_fields(record)
+    encoding, (tags, contents) = _encoding(record, source), _stored_fields(record)
     try:
-        fields = [
-            MarcField(tag, marc8.decode(data[:-1]) if encoding == _MARC_8 else data[:-1].decode(encoding))
-            for tag, data in stored
-        ]
+        if encoding == _MARC_8:
+            texts = list(map(marc8.decode, contents))
+        else:
+            texts = [content.decode(encoding) for content in contents]
     except UnicodeDecodeError:
         raise ValueError(f"it is not {encoding} text; name its encoding with --encoding") from None
+    fields = list(map(MarcField, tags, texts))
     original = stored_as("marc", record[:24].decode(), fields, record.decode("latin-1"))
     citation = citation_in(fields, original, source)
     citation.original.fields["encoding"] = [encoding]
@@ -96,23 +111,19 @@ def read(source: InputFile) -> Found:
 
 def _assembled(leader: str, fields: Sequence[MarcField], encoding: str) -> bytes:
     contents: list[bytes] = [
-        field.stored
-        or (marc8.encode(field.data) if encoding == _MARC_8 else field.data.encode(encoding)) + _FIELD_END
+        field.stored or (marc8.encode(field.data) if encoding == _MARC_8 else field.data.encode(encoding))
         for field in fields
     ]
-    directory, start = [], 0
-    for field, length in zip(fields, map(len, contents), strict=True):
-        if length > LONGEST_FIELD:
+    body, base = _FIELD_END.join([b"", *contents, _RECORD_END]), 24 + 12 * len(fields) + 1
+    for field, content in zip(fields, contents, strict=True) if len(body) > LONGEST_FIELD else ():
+        if (length := len(content) + 1) > LONGEST_FIELD:
             raise ValueError(
                 f"its field {field.tag} has {length:,} bytes, over MARC's limit of {LONGEST_FIELD:,}"
             )
-        directory.append(f"{field.tag}{length:04}{start:05}")
-        start += length
-    base = 24 + 12 * len(fields) + 1
-    if (size := base + start + 1) > LONGEST_RECORD:
+    if (size := base - 1 + len(body)) > LONGEST_RECORD:
         raise ValueError(f"it would have {size:,} bytes, over MARC's limit of {LONGEST_RECORD:,}")
-    head = f"{size:05}{leader[5:12]}{base:05}{leader[17:]}{''.join(directory)}".encode("ascii")
-    return b"".join([head, _FIELD_END, *contents, _RECORD_END])
+    head = f"{size:05}{leader[5:12]}{base:05}{leader[17:]}".encode("ascii")
+    return head + _directory([field.tag for field in fields], contents) + body
 
 
 def write(results: Results, output: Output) -> None:
@@ -122,8 +133,8 @@ def write(results: Results, output: Output) -> None:
         if original := original_in("marc", citation):
             encoding = original.fields["encoding"][0]
             # Only UTF-8 is sure to give the same bytes again.
-            stored = () if encoding == "utf-8" else _stored_fields(original.text.encode("latin-1"))
-            leader, fields = editor.record(citation, headings, [data for _, data in stored])
+            stored = () if encoding == "utf-8" else _stored_fields(original.text.encode("latin-1"))[1]
+            leader, fields = editor.record(citation, headings, stored)
         else:
             leader, fields = editor.record(citation, headings)
             leader, encoding = f"{leader[:9]:9}a22{leader[12:20]:8}4500", "utf-8"

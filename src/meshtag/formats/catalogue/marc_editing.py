@@ -3,7 +3,8 @@
 import datetime
 import re
 import textwrap
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import Any
@@ -30,6 +31,7 @@ from meshtag.formats.record import Original
 _TAGS = {kind: tag for tag, kind in SUBJECT_KINDS.items()}
 _LEVELS = {True: "1", False: "2", None: " "}
 _DATE = re.compile(rf"{DELIMITER}d\d{{8}}")
+_LINK = re.compile(rf"{DELIMITER}8\s*(\d{{1,6}})")
 _SUMMARY_BYTES = 9000  # a field holds 9,999
 
 
@@ -90,20 +92,20 @@ def _subfields(name: str, qualifiers: tuple[str, ...], ui: str) -> str:
     return f"{data}{DELIMITER}0https://id.nlm.nih.gov/mesh/{ui}{pair}" if ui else data
 
 
-def _subject_field(subject: Subject, link: str) -> MarcField:
-    level = _LEVELS[subject.major] if subject.kind == "topic" else " "
-    return MarcField(
-        _TAGS[subject.kind], f"{level}2{link}{_subfields(subject.name, subject.qualifiers, subject.ui)}"
-    )
+@lru_cache(maxsize=1 << 14)
+def _confidence(score: float | None) -> str:
+    return "" if score is None else f"{DELIMITER}c{score:g}"
 
 
-def _insert(fields: list[MarcField], added: Sequence[MarcField]) -> None:
+def _insert(fields: list[MarcField], added: Mapping[str, Sequence[MarcField]]) -> None:
     """Put each field after the last with the same or a lower tag. One out of order below 600 is no guide."""
-    for tag in sorted({field.tag for field in added}):
-        place = next((n for n in range(len(fields), 0, -1) if "600" <= fields[n - 1].tag <= tag), None)
-        if place is None:
+    for tag, group in sorted(added.items()):
+        for place in range(len(fields), 0, -1):
+            if "600" <= fields[place - 1].tag <= tag:
+                break
+        else:
             place = next((n for n in range(len(fields), 0, -1) if fields[n - 1].tag <= tag), 0)
-        fields[place:place] = [field for field in added if field.tag == tag]
+        fields[place:place] = group
 
 
 def _undated(fields: Sequence[MarcField]) -> list[tuple[str, str]]:
@@ -142,35 +144,35 @@ class MarcEditor:
 
     def _new_fields(
         self, subjects: Sequence[Subject], fields: Sequence[MarcField], year: int | None
-    ) -> list[MarcField]:
-        taken = [
-            n for f in fields if f"{DELIMITER}8" in f.data for n in re.findall(r"\x1f8\s*(\d{1,6})", f.data)
-        ]
+    ) -> dict[str, list[MarcField]]:
+        """The subjects' fields and their 883s, by tag."""
+        taken = _LINK.findall("|".join([field.data for field in fields]))
         number = max(map(int, taken), default=0)
         process, date = (
             f"{DELIMITER}a{PROCESS}{f' (MeSH {year})' if year else ''}",
             f"{DELIMITER}d{self._today}",
         )
-        new = []
+        new = defaultdict(list)
         for subject in subjects:
-            if subject.origin == "own":
-                new.append(_subject_field(subject, ""))
-                continue
-            number += 1
-            link = f"{DELIMITER}8{number}\\p"
-            if subject.origin == "reviewed":
-                note = f"1 {link}{process}, reviewed by a person{date}"
-            else:
-                confidence = "" if subject.score is None else f"{DELIMITER}c{subject.score:g}"
-                note = f"0 {link}{process}{confidence}{date}"
-            new += _subject_field(subject, link), MarcField("883", note)
+            link = ""
+            if subject.origin != "own":
+                number += 1
+                link = f"{DELIMITER}8{number}\\p"
+                if subject.origin == "reviewed":
+                    note = f"1 {link}{process}, reviewed by a person{date}"
+                else:
+                    note = f"0 {link}{process}{_confidence(subject.score)}{date}"
+                new["883"].append(MarcField("883", note))
+            tag, level = _TAGS[subject.kind], _LEVELS[subject.major] if subject.kind == "topic" else " "
+            data = f"{level}2{link}{_subfields(subject.name, subject.qualifiers, subject.ui)}"
+            new[tag].append(MarcField(tag, data))
         return new
 
 
 def _without(fields: Sequence[MarcField], places: set[int]) -> list[MarcField]:
     """The fields less those at these places, and less any 883 that then describes nothing."""
     rest = [field for place, field in enumerate(fields) if place not in places]
-    if not any(field.tag == "883" for field in rest):
+    if "883" not in [field.tag for field in rest]:
         return rest
     lost = {link for place in places for link in fields[place].links}
     linked = {link for field in rest if field.tag != "883" for link in field.links}
