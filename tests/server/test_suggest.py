@@ -21,6 +21,7 @@ def test_the_whole_result(api):
     assert (result["publication_types"], result["mesh_year"]) == (["Review"], 2024)
     asthma = result["headings"][0]
     assert asthma["major"]
+    assert asthma["uri"] == "http://id.nlm.nih.gov/mesh/" + asthma["ui"]
     assert asthma["qualifiers"] == [{"name": "drug therapy", "score": 0.7, "major": True}]
     assert asthma["evidence"]["matches"][0] == {"field": "title", "start": 15, "end": 21, "text": "asthma"}
     assert asthma["evidence"]["similar"] == ["12345"]

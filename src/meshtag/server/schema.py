@@ -2,9 +2,9 @@
 
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
-from meshtag.citation import Citation, Headings
+from meshtag.citation import URI_PREFIX, Citation, Headings
 from meshtag.labels import LABEL_SPACES
 from meshtag.server.batcher import MOST_CHARACTERS
 
@@ -66,6 +66,12 @@ class HeadingBody(BaseModel):
     major: bool
     qualifiers: list[QualifierBody]
     evidence: EvidenceBody | None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def uri(self) -> str:
+        """Computed, so that suggestions that were stored without one have it too."""
+        return URI_PREFIX + self.ui
 
 
 class Suggestions(BaseModel):

@@ -40,18 +40,22 @@ class _Label(msgspec.Struct, gc=False):
     ui: str
     name: str
     score: float
+    uri: str
 
 
-class _QualifiedLabel(_Label, gc=False):
+class _QualifiedLabel(msgspec.Struct, gc=False):
+    ui: str
+    name: str
+    score: float
     major: bool
     qualifiers: tuple[Qualifier, ...]
     uri: str
     evidence: Evidence | msgspec.UnsetType
 
 
-def _label(h: Heading, qualified: bool) -> _Label:
+def _label(h: Heading, qualified: bool) -> _Label | _QualifiedLabel:
     if not qualified:
-        return _Label(h.ui, h.name, h.score)
+        return _Label(h.ui, h.name, h.score, h.uri)
     return _QualifiedLabel(h.ui, h.name, h.score, h.major, h.qualifiers, h.uri, h.evidence or msgspec.UNSET)
 
 

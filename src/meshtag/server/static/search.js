@@ -20,6 +20,7 @@ async function search() {
   let note = "Entry terms work too: “heart attack” finds Myocardial Infarction.";
   try {
     if (q) {
+      if (!hits?.length) $("search-note").textContent = "Searching…"; // The first search builds an index.
       found = await call("GET", "mesh", { query: { q, limit: 20, supplementary: true } });
       note = found.length ? "" : "Nothing in MeSH matches.";
     }
