@@ -12,7 +12,7 @@ from meshtag.errors import UsageError
 from meshtag.formats import OUTPUTS, corpus_line, pack, reviewed_headings, unpack
 from meshtag.formats.notation import spell
 from meshtag.mesh import Concept, Concepts, Descriptor, Vocabulary
-from tests.formats.examples import FILES, article, article_set, parsed, subjects, written
+from tests.formats.examples import FILES, article, article_set, left_out, parsed, subjects, written
 
 RECORD_FORMATS = ["csv", "xlsx", "ris", "bibtex", "medline", "pubmed-xml"]
 NAMES = {"D001249": "Asthma", "D006801": "Humans", "D002675": "Child, Preschool", "D006073": "Gout"}
@@ -186,3 +186,44 @@ def test_headings_that_a_person_left_alone_keep_their_lines():
     once = convert(parsed(data), "ris", Headings([starred, HUMANS, CHILD]), reviewed=True)
     assert b"KW  - Asthma / genetics*\r\nHumans\r\nKW  - Child, Preschool [meshtag]" in once
     assert b"chosen in review by a person" in once
+
+
+ZOTERO = """@article{key, title = {Wheeze}, author = {Ouma, Ann and others}, doi = {10.1000/a},
+  keywords = {Aged, Aged, 80 and over, Child, Child, Preschool, Diabetes Mellitus, Type 2/therapy, to read}}
+"""
+
+
+def test_a_heading_with_commas_is_whole_among_keywords_with_commas_between_them():
+    headings = ["Aged", "Aged, 80 and over", "Child", "Child, Preschool", "Diabetes Mellitus, Type 2/therapy"]
+    for data in (ZOTERO, *(written(parsed(ZOTERO), format) for format in RECORD_FORMATS)):
+        assert subjects(parsed(data)[0])[2:] == (headings, [], ["to read"])
+
+
+@pytest.mark.parametrize(
+    ("keywords", "headings", "others"),
+    [
+        ("Humans; Students; Nursing", ["Humans", "Students", "Nursing"], []),
+        ("Students, Nursing", [], ["Students", "Nursing"]),
+    ],
+)
+def test_other_keywords_are_not_joined(keywords, headings, others):
+    (citation,) = parsed(f"@article{{key, title = {{Wheeze}}, keywords = {{{keywords}}}}}")
+    assert subjects(citation)[2:] == (headings, [], others)
+
+
+@pytest.mark.parametrize("kept", ["Child", "Child, Preschool"])
+def test_a_rejected_heading_takes_no_part_of_another_out_of_the_keywords(kept):
+    data = written(parsed(ZOTERO), "bibtex", Headings([Heading("", kept, 1)]), reviewed=True)
+    assert f"keywords = {{{kept}, to read}}" in data.decode()
+    assert subjects(parsed(data)[0])[2:] == ([kept], [], ["to read"])
+
+
+def test_what_is_left_out_is_named_as_the_file_names_it():
+    assert left_out(parsed("Key,Title,DOI\nAB12,Wheeze,10.1000/a\n"), "ris") == ["Key"]
+    assert left_out(parsed(ZOTERO), "ris") == ["citation keys", '"and others" after the authors']
+    assert b"others" not in written(parsed(ZOTERO), "ris")
+
+
+def test_a_concept_has_its_uri_in_json_lines():
+    line = json.loads(written(parsed(ZOTERO), "jsonl", Headings([ASTHMA], supplementary=[LECANEMAB])))
+    assert line["supplementary"][0]["uri"] == "http://id.nlm.nih.gov/mesh/C000612089"

@@ -80,9 +80,10 @@ def metadata_of(citation: Citation, output: Output, *, no_place_for: Iterable[st
     record = _metadata(citation, original.fields, output)
     if original.format != output.format:
         accession = first(original.fields, "accession")
+        if accession not in ("", record.pmid, record.doi, record.other_id):
+            output.leave_out([_name_of_accession(accession, original)])
         unwritten = {
             **{name: getattr(record, name) for name in no_place_for},
-            "accession number": accession not in ("", record.pmid, record.doi, record.other_id),
             "source": citation.source,
             "indexing method": citation.indexing_method and output.format != "pubmed-xml",
         }
@@ -90,6 +91,14 @@ def metadata_of(citation: Citation, output: Output, *, no_place_for: Iterable[st
         output.leave_out(original.fields.get("others", ()))
         output.leave_out(surroundings_of(original))
     return record
+
+
+def _name_of_accession(accession: str, original: Original) -> str:
+    """As the file's owner knows it."""
+    if original.format == "bibtex":
+        return "citation keys"
+    cells = zip(original.columns, original.cells, strict=False) if original.table else ()
+    return next((column for column, cell in cells if tidy(str(cell)) == accession), "accession number")
 
 
 def surroundings_of(original: Original) -> list[str]:

@@ -1,6 +1,7 @@
 """From a path, a folder or a stream to citations."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import TextIOBase
@@ -14,7 +15,7 @@ from meshtag.citation import Citation
 from meshtag.errors import InputError, UsageError
 from meshtag.formats import limits
 from meshtag.formats.recognition import recognise
-from meshtag.formats.record import original_in
+from meshtag.formats.record import original_in, text_used
 from meshtag.formats.registry import FORMATS, reader
 from meshtag.formats.source import InputFile, OnError, ReadOptions
 from meshtag.formats.tables.annif import subjects_in
@@ -22,6 +23,7 @@ from meshtag.formats.tables.columns import no_title_warning
 
 Input: TypeAlias = str | PathLike[str] | BinaryIO
 _MOST_WAITING = 1000
+_DOCUMENT_ENDINGS = (".pdf", ".docx", ".docm", ".txt", ".text", ".md")
 _ALL_EMPTY = (
     "was read as {}, but no record has a title or an abstract; it may be in another format "
     "(--input-format), or have its text under other names (--title-column, --abstract-column)"
@@ -158,6 +160,7 @@ def _folder(folder: Path, options: ReadOptions, on_error: OnError | None) -> Ite
     paths = list(files_in(folder))
     subject_files = {path: found for path in paths if (found := _subject_file(path, options))}
     beside_texts = {*subject_files.values(), *(path.with_suffix(".key") for path in subject_files)}
+    namesakes = Counter(path.stem for path in paths if path.suffix.lower() in _DOCUMENT_ENDINGS)
     for path in paths:
         if path in beside_texts:
             continue
@@ -166,6 +169,9 @@ def _folder(folder: Path, options: ReadOptions, on_error: OnError | None) -> Ite
                 if path in subject_files:
                     with opened(subject_files[path], options, None, None) as subjects:
                         citation = replace(citation, headings=subjects_in(subjects))
+                if namesakes[path.stem] > 1 and text_used(citation):  # a catalogue would merge them
+                    below = path.relative_to(folder).as_posix()
+                    citation = replace(citation, id=below.encode(errors="replace").decode())
                 any_read = True
                 yield Located(file, line, citation)
         except InputError as error:

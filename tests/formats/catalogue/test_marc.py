@@ -12,7 +12,7 @@ from meshtag.formats.catalogue import marc8
 from meshtag.formats.notation import spell
 from meshtag.mesh import Concept, Concepts, Descriptor, Vocabulary
 from tests.formats.catalogue.records import FILES, TITLE, field, marc_record
-from tests.formats.examples import parsed, salvaged, written
+from tests.formats.examples import left_out, parsed, salvaged, written
 
 
 def records(data):
@@ -160,3 +160,37 @@ def test_a_record_from_koha_has_its_number_and_its_qualifiers_as_nlm_spells_them
     record.remove_fields("001")
     (citation,) = parsed(record.as_marc())
     assert (citation.id, spell(citation.headings[1])) == ("5012", "Gout/prevention & control")
+
+
+@pytest.mark.parametrize(
+    ("language", "variants", "title"),
+    [
+        ("ger", [field("246", "31", "aWheeze :", "ba trial")], "Wheeze: a trial"),
+        ("ger", [field("246", "31", "aSifflement"), field("246", "1 ", "iEnglish:", "aWheeze")], "Wheeze"),
+        ("ger", [field("246", "31", "aSifflement"), field("246", "31", "aWheeze")], TITLE),
+        ("ger", [field("246", "14", "aUmschlag")], TITLE),
+        ("eng", [field("246", "31", "aSifflement")], TITLE),
+    ],
+)
+def test_a_foreign_work_is_read_by_its_english_title(language, variants, title):
+    data = marc_record(*variants).as_marc().replace(b"eng d", f"{language} d".encode())
+    assert parsed(data)[0].title == title
+    assert ("MARC 245" in left_out(parsed(data), "ris")) == (title != TITLE)
+
+
+def test_contents_are_read_without_their_authors():
+    record = marc_record(field("505", "00", "tBudesonide /", "rA. Smith --", "tSpirometry /", "rB. Jones."))
+    record.remove_fields("520")
+    assert parsed(record.as_marc())[0].abstract == "Budesonide -- Spirometry"
+
+
+def test_fields_may_be_stored_in_another_order_than_the_directory_has():
+    data = marc_record().as_marc()
+    swapped = data[:24] + data[48:60] + data[36:48] + data[24:36] + data[60:]
+    (citation,) = parsed(swapped)
+    assert (citation.id, citation.title) == ("b1", TITLE)
+    assert [found.tag for found in records(written([citation], "marc"))[0].fields[:3]] == [
+        "245",
+        "008",
+        "001",
+    ]

@@ -184,3 +184,16 @@ def test_the_limit_on_pages(monkeypatch):
     monkeypatch.setattr(pdf, "MOST_PAGES", 2)
     with pytest.raises(InputError, match="has 3 pages, over the limit"):
         parsed(blank_pdf(3))
+
+
+@pytest.mark.parametrize("entry", ["Abstract: iii", "ABSTRACT - 4", "Abstract. Page 12", "ABSTRACT III"])
+def test_an_entry_of_the_contents_with_no_dots_is_not_the_abstract(entry):
+    texts = ["CONTENTS", entry, "CHAPTER ONE 1", "Abstract", ABSTRACT]
+    assert find_abstract(list(map(Line, texts))).text == ABSTRACT
+
+
+def test_documents_of_one_name_get_ids_of_their_own(tmp_path):
+    (tmp_path / "2021").mkdir()
+    for name in ("2021/thesis.txt", "other.txt", "thesis.txt"):
+        (tmp_path / name).write_text(THESIS.format(TITLE, f"ABSTRACT\n\n{ABSTRACT}"))
+    assert [citation.id for citation in read(tmp_path)] == ["2021/thesis.txt", "other", "thesis.txt"]

@@ -30,7 +30,7 @@ DELIMITER = "\x1f"
 PROCESS = "meshtag"  # how `$a` of our 883 fields begins
 MARC_FORMATS = ("marc", "marcxml", "mrk")
 SUBJECT_KINDS: dict[str, Kind] = {"650": "topic", "651": "place", "655": "type"}
-_READ = {"001", "008", "100", "110", "245", "520", "700", "710", "773", "883", *SUBJECT_KINDS, "653", "024"}
+_READ = {"001", "008", "100", "110", "520", "700", "710", "773", "883", *SUBJECT_KINDS, "653", "024"}
 _KOHA_NUMBER = "999"  # Koha writes no 001 of its own
 _PUNCTUATION = " /:;=,"
 _INITIALS = re.compile(r"(?:\b[A-Z]\.){2}$")
@@ -87,17 +87,29 @@ def subjects_in(fields: Sequence[MarcField]) -> Iterator[tuple[Subject, int]]:
             yield Subject(name, ui, qualifiers, major, SUBJECT_KINDS[field.tag], origin), place
 
 
-def _title(by_tag: dict[str, list[MarcField]]) -> str:
-    """The title proper with its subtitle and parts, or the cataloguer's translation of it into English."""
-    translations = [field for field in by_tag.get("242", ()) if field.text("y").strip(" .") in ("eng", "")]
-    for field in (*translations, *by_tag.get("245", ())):
-        title = ""
-        for part in field.values("abnp") or field.values("k"):
-            title = title.rstrip()
-            joint = "" if not title else " " if title[-1] in ":;=,.?!" else ": "
-            title = f"{title.removesuffix(' :')}{':' * title.endswith(' :')}{joint}{part}"
-        return _without_stop(title.rstrip(_PUNCTUATION))
-    return ""
+def _title_field(by_tag: dict[str, list[MarcField]], language: str) -> MarcField:
+    """The title proper, unless there is the cataloguer's English translation or a foreign work's own."""
+    english = [field for field in by_tag.get("242", ()) if field.text("y").strip(" .") in ("eng", "")]
+    if language not in ("", "eng"):
+        variants = by_tag.get("246", ())
+        parallel = [field for field in variants if field.data[1:2] == "1"]  # whose language is not stated
+        english += [field for field in variants if "engl" in field.text("i").lower()]
+        english += parallel if len(parallel) == 1 else ()
+    return next(iter((*english, *by_tag.get("245", ()))), MarcField("245", ""))
+
+
+def _title(field: MarcField) -> str:
+    """With its subtitle and parts."""
+    title = ""
+    for part in field.values("abnp") or field.values("k"):
+        title = title.rstrip()
+        joint = "" if not title else " " if title[-1] in ":;=,.?!" else ": "
+        title = f"{title.removesuffix(' :')}{':' * title.endswith(' :')}{joint}{part}"
+    return _without_stop(title.rstrip(_PUNCTUATION))
+
+
+def _contents(field: MarcField) -> str:
+    return " -- ".join(part.rstrip(" /-") for part in field.values("at"))
 
 
 def _author(field: MarcField) -> str:
@@ -124,17 +136,23 @@ def _fields(fields: Sequence[MarcField], mesh: set[int]) -> Fields:
             by_tag.setdefault(field.tag, []).append(field)
 
     def tagged(*tags: str) -> list[MarcField]:
-        return [field for tag in tags if tag in by_tag for field in by_tag[tag]]
+        found = []
+        for tag in tags:
+            if tag in by_tag:
+                found += by_tag[tag]
+        return found
 
     fixed = "".join(field.data for field in tagged("008")[:1])
     summaries = [(field.text("ab"), "") for field in tagged("520") if not field.data.startswith("4")]
+    language = fixed[35:38] if fixed[35:38].isalpha() and fixed[35:38] != "und" else ""
+    title = _title_field(by_tag, language)
     found = {
         "id": [field.data for field in tagged("001")] or [field.text("c") for field in tagged(_KOHA_NUMBER)],
-        "title": [_title(by_tag)],
-        "abstract": english_parts(summaries) or [field.text("at") for field in tagged("505")],
+        "title": [_title(title)],
+        "abstract": english_parts(summaries) or list(map(_contents, tagged("505"))),
         "year": [fixed[7:11], *(field.text("c") for field in tagged("264", "260"))],
-        "language": [fixed[35:38]] if fixed[35:38].isalpha() and fixed[35:38] != "und" else [],
-        "others": [f"MARC {tag}" for tag in by_tag if tag not in _READ],
+        "language": [language] if language else [],
+        "others": [f"MARC {tag}" for tag in by_tag if tag not in _READ and tag != title.tag],
     }
     if names := tagged("100", "110", "700", "710"):
         found["authors"] = list(map(_author, names))

@@ -55,6 +55,7 @@ _SECTION = re.compile(
 _TRAILER = re.compile(  # some publishers' fonts give their copyright sign as an ampersand
     r"(?<=\.) (?:(?:Key ?[Ww]ords|KEY ?WORDS) ?:|(?:Copyright )?[©&] ?(?:19|20)\d\d\b.{0,200}\Z)"
 )
+_PAGE = re.compile(r"(?:p(?:age|\.) ?)?(?:\d{1,4}|[ivxl]{1,7})\W*", re.IGNORECASE)
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}|…{2}|_{5}")
 
 
@@ -185,6 +186,8 @@ def _headed(paragraphs: Sequence[Line]) -> Iterator[tuple[tuple[bool, ...], Abst
         if not (heading := _HEADING.match(paragraph.text)) or _CONTENTS_ENTRY.search(paragraph.text):
             continue
         rest, before = paragraph.text[heading.end() :], paragraphs[place - 1] if place else Line("")
+        if _PAGE.fullmatch(rest):
+            continue  # in a table of contents that was typed without dots
         if rest and (
             (len(rest) < 100 and heading[0][-2:].rstrip().isalpha()) or (heading[2] and is_prose(before))
         ):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from meshtag.citation import Citation
 from meshtag.formats.cleaning import group_author, labelled_pmids, one_line
-from meshtag.formats.keywords import apart_from
+from meshtag.formats.keywords import apart_from, is_descriptor, rejoined, split_keywords
 from meshtag.formats.notation import is_ours, without_ours
 from meshtag.formats.record import (
     Fields,
@@ -164,14 +164,31 @@ def _pairs(original: Original) -> Iterator[tuple[str, str]]:
         yield from ((name, part if name == "url" else unescape(part)) for part in parts)
 
 
+def _keywords(original: Original, found: Fields) -> list[str]:
+    """Those that no other field lists. Zotero puts commas between keywords that have commas of their own."""
+    keywords = found["keywords"]
+    exact = [item for role in ("mesh", "supplementary", "author_keywords") for item in listed(found, role)]
+    named = zip(map(field_name, original.columns), map(str, original.cells), strict=True)
+    lists = (inside(value) for name, value in named if name in _ROLES["keywords"].split())
+    if all(keywords_in(text)[1] == "," for text in lists):
+        if found["mesh"]:
+            keywords = list(rejoined(keywords, set(exact).__contains__))
+        elif split_keywords(keywords, " ".join(found["provider"]))[0]:
+            keywords = list(rejoined(keywords, is_descriptor))
+    present = set(keywords)
+    return apart_from(keywords, (item if item in present else as_keyword(item) for item in exact))
+
+
 def fields(original: Original) -> Fields:
     pairs = list(_pairs(original))
     found = by_role(pairs, _ROLES, implied="subtitle")
     found["others"] += [name for name, _ in pairs if name in _ROLES["notes"].split()]
     if (kind := original.text.partition("{")[0].lower()) != "article":
         found["others"].append(f"the type {kind}")
-    exact = [item for role in ("mesh", "supplementary", "author_keywords") for item in listed(found, role)]
-    found["keywords"] = apart_from(found["keywords"], map(as_keyword, exact))
+    found["keywords"] = _keywords(original, found)
+    if found["authors"][-1:] == ["others"]:  # BibTeX's "et al."
+        found["authors"].pop()
+        found["others"].append('"and others" after the authors')
     if not found["supplementary"]:
         del found["supplementary"]
     if subtitles := [value for name, value in pairs if name == "subtitle" and value]:

@@ -1,12 +1,14 @@
 """Writing BibTeX. Our headings are marked keywords, and stand with their exact names in fields of our own."""
 
 import re
+from collections.abc import Collection
 
 from meshtag.citation import Citation, Headings
+from meshtag.formats.keywords import rejoined
 from meshtag.formats.metadata import GroupName, metadata_of
 from meshtag.formats.notation import marked, new_headings, new_labels, spell, without_ours
 from meshtag.formats.output import Output
-from meshtag.formats.record import Original, Results, original_in
+from meshtag.formats.record import Original, Results, listed, original_in
 from meshtag.formats.revision import revised, revisions
 from meshtag.formats.tagged.bibtex import as_keyword, field_name, inside, keywords_in
 from meshtag.formats.tagged.entries import Entry, entries_of, present
@@ -66,21 +68,28 @@ def _kept(original: Original, citation: Citation, output: Output) -> list[Entry]
         if name in _NOTES:
             text = without_ours(text)
         elif changes and name in _LABEL_FIELDS:
-            plain = unescape(" ".join(text.split()))
+            plain = _plain(text)
             text = text if (new := revised(plain, changes[_LABEL_FIELDS[name]])) == plain else escape(new)
         if text == inside(value) and not name.startswith("meshtag_"):
             entries.append((column, value))
         elif text and not name.startswith("meshtag_"):
             entries.append((column, f"{{{text}}}"))
     if changed := changes.get("mesh", {}) | changes.get("supplementary", {}):
-        _change_keywords(entries, changed | {as_keyword(old): new for old, new in changed.items()}, [])
+        changed |= {as_keyword(old): new for old, new in changed.items()}
+        _change_keywords(entries, changed, [], set(listed(original.fields, "mesh")))
         if not any(_LABEL_FIELDS.get(field_name(column)) == "mesh" for column, _ in entries):
             entries += _braced(("mesh", "; ".join(map(spell, citation.headings))))
     return entries
 
 
-def _change_keywords(entries: list[Entry], changes: dict[str, str], added: list[str]) -> None:
-    """Drop our earlier keywords, make the changes to the others, and add these."""
+def _plain(latex: str) -> str:
+    return unescape(" ".join(latex.split()))
+
+
+def _change_keywords(
+    entries: list[Entry], changes: dict[str, str], added: list[str], headings: Collection[str] = ()
+) -> None:
+    """Drop our earlier keywords, make the changes to the others, and add these. `headings` stay whole."""
     place = next((n for n, (name, _) in enumerate(entries) if field_name(name) == "keywords"), len(entries))
     name, value = entries[place] if place < len(entries) else ("keywords", "{}")
     if re.search(r'(?:^|["}]\s*#\s*)[A-Za-z]', value):  # it names a @string
@@ -90,7 +99,9 @@ def _change_keywords(entries: list[Entry], changes: dict[str, str], added: list[
     elif changes or added or "meshtag" in value:
         items, separator = keywords_in(inside(value))
         space = "" if separator == "\n" else " "
-        texts = [(item, changes.get(unescape(" ".join(item.split())))) for item in items]
+        if headings and separator == ",":
+            items = list(rejoined(items, lambda text: _plain(text) in headings, ","))
+        texts = [(item, changes.get(_plain(item))) for item in items]
         texts += [("", text) for text in added]
         items = [item if new is None else new and space + escape(as_keyword(new)) for item, new in texts]
         joined = separator.join(filter(None, items)).strip()
