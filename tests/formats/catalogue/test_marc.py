@@ -194,3 +194,11 @@ def test_fields_may_be_stored_in_another_order_than_the_directory_has():
         "008",
         "001",
     ]
+
+
+def test_a_heading_that_a_person_changes_gets_its_uri():
+    starred = Heading("D001249", "Asthma", 1, True, (Qualifier("therapy", 1, True),))
+    (record,) = records(written(parsed(marc_record().as_marc()), "marc", Headings([starred]), reviewed=True))
+    assert lines(record, "650")[1:] == [
+        r"=650  12$81\p$aAsthma$xtherapy$0https://id.nlm.nih.gov/mesh/D001249Q000628"
+    ]

@@ -42,7 +42,7 @@ class SubjectEditor:
         rewritten: dict[str, set[tuple[tuple[str, ...], bool]]] = {}
         for key, heading in headings_of(own).items() if self.output.reviewed else ():
             if (now := counterpart(heading, labels)) is not heading:
-                wanted = self._fields(now, "reviewed") if now else []
+                wanted = self._fields(self._completed(now, citation), "reviewed") if now else []
                 rewritten[key] = set(map(self._marks, wanted))
                 there = {self._marks(subject) for subject in present if key_of(subject) == key}
                 added += [subject for subject in wanted if self._marks(subject) not in there]
