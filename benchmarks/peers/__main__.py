@@ -19,7 +19,13 @@ DOCS = REPOSITORY / "docs/benchmarks.md"
 TABLES = re.compile(r"(?<=<!-- peers -->\n).*(?=<!-- /peers -->)", re.DOTALL)
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 # Memory comes first, so that the timed runs find each model's files in the system's cache.
-COSTS = {"memory": stages.memory, "cold": stages.cold, "speed": stages.speed, "processes": stages.processes}
+COSTS = {
+    "memory": stages.memory,
+    "cold": stages.cold,
+    "speed": stages.speed,
+    "processes": stages.processes,
+    "modes": stages.modes,
+}
 STAGES = ["accuracy", *COSTS]
 SYSTEMS = ["meshtag", *PEERS]
 COUNT = click.IntRange(min=100)

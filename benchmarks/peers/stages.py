@@ -4,7 +4,7 @@ import functools
 import itertools
 import statistics
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.measure import Run
 from benchmarks.peers.accuracy import Figures
@@ -14,6 +14,7 @@ from benchmarks.peers.systems import Meshtag, Peer, System
 SLOW_PEERS = ("omikuji", "annif")
 REPEAT_SECONDS = 5  # A cold start is not repeated once this much time has gone on it.
 PEER_MEMORY_RECORDS = 256
+ACCURATE_RECORDS = 3072
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,18 @@ def processes(system: System, settings: Settings) -> Figures:
         runs = pool.map(lambda start: index(system, shares[start], 1, start=start), shares)
         apart = max(run.seconds for run in runs)
     return {"records": together["records"], "jobs": jobs, "together": together["seconds"], "apart": apart}
+
+
+def modes(system: System, settings: Settings) -> Figures:
+    """meshtag's slower ways, each as `speed` measures the usual one."""
+    if not isinstance(system, Meshtag):
+        return {}
+    few = replace(settings, records=min(ACCURATE_RECORDS, whole_input(system, settings)))
+    return {
+        "Default": speed(system, settings),
+        "Without the compiled kernels": speed(replace(system, kernels=False), settings),
+        "`--profile accurate`": speed(replace(system, profile="accurate"), few),
+    }
 
 
 def memory(system: System, settings: Settings) -> Figures:

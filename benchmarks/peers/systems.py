@@ -95,6 +95,8 @@ class Meshtag:
     data: Data
     model: Path | None
     text_only: bool = False
+    profile: str = "default"
+    kernels: bool = True
 
     @property
     def name(self) -> str:
@@ -105,7 +107,8 @@ class Meshtag:
         return meshtag_command("index", source, "--format", "jsonl", "-o", target, *model, *options)
 
     def index(self, source: Path, target: Path, jobs: int, *, memory: bool) -> Run:
-        return measure(self._command(source, target, "--jobs", jobs), memory=memory)
+        command = self._command(source, target, "--jobs", jobs, "--profile", self.profile)
+        return measure(command, memory=memory, env={**os.environ, "MESHTAG_KERNELS": str(int(self.kernels))})
 
     def predictions(self) -> Path:
         """As a peer's, but made anew each time, since the model or the code may have changed."""

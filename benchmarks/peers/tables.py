@@ -79,6 +79,17 @@ def _processes(results: Results) -> Rows:
             }
 
 
+def _modes(results: Results) -> Rows:
+    for _, modes in _measured(results, "modes"):
+        for label, figures in modes.items():
+            yield {
+                "Mode": label,
+                "Records timed": f"{figures['timed']:,}",
+                "Seconds loading": f"{figures['loading']:.1f}",
+                "Records a second once loaded": f"{figures['loaded_rate']:,.0f}",
+            }
+
+
 def _cold(results: Results) -> Rows:
     ours = results.get("cold", {}).get("meshtag")
     for label, figures in _measured(results, "cold"):
@@ -101,6 +112,7 @@ SECTIONS = {
     "Paired differences in micro-F, with 95% intervals": _differences,
     "Indexing `unlabelled`, file to file": _speed,
     "meshtag's jobs against separate processes": _processes,
+    "meshtag's own modes": _modes,
     "One abstract from a cold process": _cold,
     "Peak memory": _memory,
 }

@@ -20,6 +20,7 @@ from meshtag.cli.index_output import (
     write_query,
 )
 from meshtag.cli.reading import reading_options
+from meshtag.cli.throughput import tune_process
 from meshtag.errors import UsageError
 from meshtag.formats import OUTPUTS, write
 from meshtag.progress import Progress
@@ -137,6 +138,7 @@ def command(
     if format_name and is_by_ending:
         format_name, citations = format_for_catalogue(format_name, citations)
 
+    tune_process()
     from meshtag.indexer import Indexer
     from meshtag.models.base import Capability
 

@@ -3,6 +3,15 @@
 
 #define AHEAD 4 /* how many entries before its turn a row of the matrix is asked for */
 
+/* GCC would drop a call that only prefetches. */
+__attribute__((always_inline))
+static inline void prefetch_row(const i32 *indices, i64 i, i64 n, const i32 *starts, const i32 *columns, const i8 *steps) {
+    const i32 *later = starts + indices[MIN(i + AHEAD, n - 1)];
+    __builtin_prefetch(starts + indices[MIN(i + 3 * AHEAD, n - 1)]);
+    for (i64 line = 0; line < 4; line++) __builtin_prefetch(columns + MIN(later[0] + 16 * line, later[1]));
+    if (steps) __builtin_prefetch(steps + later[0]), __builtin_prefetch(steps + later[1]);
+}
+
 /* TF-IDF vectors from counts in order of key. */
 i64 tfidf(const u32 *keys, const i32 *rows, const float *weights, i64 n, i64 height, const u32 *known,
           const i32 *directory, i64 shift, const u8 *idf, float slack, i32 *indptr, i32 *indices, float *data) {
@@ -38,12 +47,11 @@ i64 dense_product(const i32 *indptr, const i32 *indices, const float *data, i64 
     SCRATCH(float, sums, width);
     SCRATCH(i32, work, choose ? BEST_WORK(width) : 0);
     for (i64 row = 0; row < height; row++, values += k) {
-        memset(sums, 0, width * sizeof *sums);
+        if (chosen && !choose) /* the other sums are never read, and cannot overflow */
+            for (i64 i = 0; i < k; i++) sums[chosen[row * k + i]] = 0;
+        else memset(sums, 0, width * sizeof *sums);
         for (i64 i = indptr[row]; i < indptr[row + 1]; i++) {
-            i32 later = starts[indices[MIN(i + AHEAD, indptr[height] - 1)]];
-            __builtin_prefetch(starts + indices[MIN(i + 3 * AHEAD, indptr[height] - 1)]);
-            __builtin_prefetch(columns + later), __builtin_prefetch(columns + later + 16);
-            __builtin_prefetch(steps + later);
+            prefetch_row(indices, i, indptr[height], starts, columns, steps);
             float factor = data[i] * scale;
             for (i64 j = starts[indices[i]], end = starts[indices[i] + 1]; j < end; j++)
                 sums[columns[j]] += factor * steps[j];
@@ -80,10 +88,7 @@ i64 top_product(const i32 *indptr, const i32 *indices, const float *data, i64 he
     for (i64 row = 0; row < height; row++) {
         i64 count = 0, kept = 0, at = top_indptr[row];
         for (i64 i = indptr[row]; i < indptr[row + 1]; i++) {
-            i32 later = starts[indices[MIN(i + AHEAD, indptr[height] - 1)]];
-            __builtin_prefetch(starts + indices[MIN(i + 3 * AHEAD, indptr[height] - 1)]);
-            __builtin_prefetch(columns + later), __builtin_prefetch(columns + later + 16);
-            if (steps) __builtin_prefetch(steps + later);
+            prefetch_row(indices, i, indptr[height], starts, columns, steps);
             float factor = data[i] * scale;
             for (i64 j = starts[indices[i]], end = starts[indices[i] + 1]; j < end; j++) {
                 i32 column = touched[count] = columns[j];

@@ -41,10 +41,7 @@ static i64 phrases_of(const Token *tokens, i64 n, const u8 *ignored, const u64 *
         for (u64 hash = 0; length < LONGEST && start + length < n && !(tokens[start + length].flags & BREAK); length++)
             own[length] = hash = hash * STEP + hashes[start + length];
         if (length && tokens[start].flags & CAPITALS) own[0] = ~own[0];
-        for (; length > ignored[start]; length--) {
-            phrases[count] = (Phrase){own[length - 1] & high, start, start + length};
-            count += passes(sieve, own[length - 1]);
-        }
+        for (; length > ignored[start]; length--) phrases[count++] = (Phrase){own[length - 1] & high, start, start + length};
     }
     for (i64 i = 0; i < n; i++) {
         places[content] = i, hashes[content] = mixed(tokens[i].stem) * STEP;
@@ -54,12 +51,16 @@ static i64 phrases_of(const Token *tokens, i64 n, const u8 *ignored, const u64 *
         i64 length = 0, start = places[first];
         for (u64 hash = 0; length < LOOSE_LONGEST && first + length < content && !(tokens[places[first + length]].flags & BREAK); length++)
             own[length] = hash += hashes[first + length];
-        for (; length > ignored[start]; length--) {
-            phrases[count] = (Phrase){(own[length - 1] & high) | 1ULL << label_bits, start, places[first + length - 1] + 1};
-            count += passes(sieve, own[length - 1]);
-        }
+        for (; length > ignored[start]; length--)
+            phrases[count++] = (Phrase){(own[length - 1] & high) | 1ULL << label_bits, start, places[first + length - 1] + 1};
     }
-    return count;
+    i64 kept = 0;
+    for (i64 i = 0; i < count; i++) {
+        __builtin_prefetch(sieve + (phrases[MIN(i + 24, count - 1)].key >> (64 - SIEVE_BITS)));
+        Phrase phrase = phrases[kept] = phrases[i];
+        kept += passes(sieve, phrase.key);
+    }
+    return kept;
 }
 
 /* The mentions of descriptors, by record and label. `ignored` is 1 for a token that is no term by itself. */
@@ -81,14 +82,17 @@ i64 find_terms(const Token *tokens, const i64 *bounds, i64 records, const u8 *ig
         i64 origin = bounds[2 * row], n = bounds[2 * row + 2] - origin, mentioned = 0;
         i64 count = phrases_of(tokens + origin, n, ignored + origin, sieve, label_bits, hashes, places, phrases);
         memset(reach, 0, n * sizeof *reach);
+        for (i64 i = 0; i < count; i++) __builtin_prefetch(directory + (phrases[i].key >> shift));
         for (i64 i = 0; i < count; i++) __builtin_prefetch(entries + directory[phrases[i].key >> shift]);
         for (int writing = 0; writing < 2; writing++) { /* the first pass counts */
+            Phrase *kept = phrases;
             for (Phrase *phrase = phrases; phrase < phrases + count; phrase++) {
-                int loose = phrase->key >> label_bits & 1;
+                int loose = phrase->key >> label_bits & 1, is_term = 0;
                 for (i64 entry = directory[phrase->key >> shift]; entry < directory[(phrase->key >> shift) + 1]; entry++) {
                     i64 label = entries[entry] & low;
                     if ((entries[entry] & ~low) != phrase->key || (loose && exact[label])) continue;
                     i64 at = next[label]++;
+                    is_term = 1;
                     if (!writing) {
                         insert(seen, label);
                         if (!loose) exact[label] = 1, reach[phrase->start] = MAX(reach[phrase->start], phrase->end);
@@ -97,8 +101,10 @@ i64 find_terms(const Token *tokens, const i64 *bounds, i64 records, const u8 *ig
                         covered[at] = reach[phrase->start] > phrase->end || before[phrase->start] >= phrase->end;
                     }
                 }
+                *kept = *phrase, kept += is_term;
             }
             if (writing) break;
+            count = kept - phrases;
             for (i64 i = 0; i < n; i++) before[i + 1] = MAX(before[i], reach[i]);
             mentioned = drain(seen, labels, touched);
             for (i64 i = 0; i < mentioned; i++) {

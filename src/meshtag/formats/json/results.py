@@ -83,12 +83,16 @@ def json_values(text: str) -> dict[str, msgspec.Raw]:
         return {k.encode(errors="replace").decode(): msgspec.Raw(json.dumps(v)) for k, v in record.items()}
 
 
+def _differs(written: bytes, value: Any) -> bool:
+    return written != _encode(value) and json.loads(written) != value
+
+
 def _add_their_keys(result: dict[str, Any], text: str) -> None:
     ours = {*result, *_OUR_KEYS}
     for key, value in without_results(json_values(text)).items():
         if key not in ours:
             result[key] = value
-        elif key in _OUR_KEYS or json.loads(bytes(value)) != result[key]:
+        elif key in _OUR_KEYS or _differs(bytes(value), result[key]):
             result[_MOVED + key] = value
 
 
