@@ -48,7 +48,10 @@ def test_the_accurate_profile_uses_an_encoder_that_the_default_does_without(tmp_
     right = [{h.ui for h in found} == {h.ui for h in citation.headings} for citation, found in results]
     assert np.mean(right) >= 0.8
     assert results[0][1][0].evidence.similar  # only the encoder has neighbours here
-    assert accurate.suggest(unseen[3].title, unseen[3].abstract, explain=True) == results[3][1]
+    assert (
+        accurate.suggest(unseen[3].title, unseen[3].abstract, year=unseen[3].year, explain=True)
+        == results[3][1]
+    )
     assert accurate.suggest("", "") == []
 
     write_encoder(tmp_path, seed=1)

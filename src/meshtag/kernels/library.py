@@ -37,7 +37,9 @@ def call(name: str, *arguments: Array | int | float | None) -> int:
     """An array is passed as its address, None as a null one, an int as `int64_t` and a float as `float`."""
     if name not in _FUNCTIONS:
         kinds = (ctypes.c_float if isinstance(given, float) else ctypes.c_int64 for given in arguments)
-        _FUNCTIONS[name] = ctypes.CFUNCTYPE(ctypes.c_int64, *kinds)((name, _library()))
+        function = getattr(_library(), name)
+        function.restype, function.argtypes = ctypes.c_int64, list(kinds)
+        _FUNCTIONS[name] = function
     result = _FUNCTIONS[name](*[a.ctypes.data if isinstance(a, np.ndarray) else a or 0 for a in arguments])
     if result < 0:
         raise MemoryError(name)

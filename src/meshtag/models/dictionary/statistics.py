@@ -53,9 +53,8 @@ class TermStatistics:
     @classmethod
     def count(cls, index: TermIndex, origins: Array, corpus: TokenizedCorpus, task: Task) -> Self:
         width = len(task.vocabulary)
-        since = first_years(
-            task.vocabulary.uis, sum(shard.labels.sum(axis=0) for shard in corpus.shards()) > 0
-        )
+        uses = np.sum([shard.labels.sum(axis=0) for shard in corpus.shards()], axis=0)
+        since = first_years(task.vocabulary.uis, uses > 0)
         by_entry, by_descriptor = np.zeros((len(index.entries), 3)), np.zeros((width, 10))
         with task.progress.task("Counting terms", len(corpus)) as advance:
             for shard in corpus.shards():

@@ -84,7 +84,7 @@ class LabelPriors:
     @cached_property
     def is_new(self) -> Array:
         """Whether a descriptor is too new for the corpus and for the counts of PubMed."""
-        found: Array = ~self.counts.any(axis=1) & self.counts[:, 2].any()
+        found: Array = (self.counts.max(axis=1) == 0) & self.counts[:, 2].any()
         return found
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:
