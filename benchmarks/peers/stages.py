@@ -13,6 +13,7 @@ from benchmarks.peers.systems import Meshtag, Peer, System
 
 SLOW_PEERS = ("omikuji", "annif")
 REPEAT_SECONDS = 5  # A cold start is not repeated once this much time has gone on it.
+SPEED_RUNS = 3
 PEER_MEMORY_RECORDS = 256
 ACCURATE_RECORDS = 3072
 
@@ -57,7 +58,8 @@ def speed(system: System, settings: Settings) -> Figures:
     whole = whole_input(system, settings)
     timed = min(settings.slow_records or whole, whole) if system.name in SLOW_PEERS else whole
     loading = cold(system, settings)["seconds"]
-    seconds = index(system, timed, settings.jobs).seconds
+    runs = 1 if system.name in SLOW_PEERS else min(SPEED_RUNS, settings.repeats)
+    seconds = statistics.median(index(system, timed, settings.jobs).seconds for _ in range(runs))
     if seconds <= loading:
         raise RuntimeError(f"{system.name} took longer for one record than for {timed}: time more records")
     loaded_rate = (timed - 1) / (seconds - loading)
@@ -81,9 +83,12 @@ def processes(system: System, settings: Settings) -> Figures:
     shares = {start: stop - start for start, stop in itertools.pairwise(starts)}
     for start, count in shares.items():
         system.data.unlabelled(count, start)
-    with ThreadPoolExecutor(jobs) as pool:
-        runs = pool.map(lambda start: index(system, shares[start], 1, start=start), shares)
-        apart = max(run.seconds for run in runs)
+
+    def side_by_side() -> float:
+        with ThreadPoolExecutor(jobs) as pool:
+            return max(pool.map(lambda start: index(system, shares[start], 1, start=start).seconds, shares))
+
+    apart = statistics.median(side_by_side() for _ in range(min(SPEED_RUNS, settings.repeats)))
     return {"records": together["records"], "jobs": jobs, "together": together["seconds"], "apart": apart}
 
 
@@ -91,10 +96,11 @@ def modes(system: System, settings: Settings) -> Figures:
     """meshtag's slower ways, each as `speed` measures the usual one."""
     if not isinstance(system, Meshtag):
         return {}
-    few = replace(settings, records=min(ACCURATE_RECORDS, whole_input(system, settings)))
+    once = replace(settings, repeats=1)
+    few = replace(once, records=min(ACCURATE_RECORDS, whole_input(system, settings)))
     return {
         "Default": speed(system, settings),
-        "Without the compiled kernels": speed(replace(system, kernels=False), settings),
+        "Without the compiled kernels": speed(replace(system, kernels=False), once),
         "`--profile accurate`": speed(replace(system, profile="accurate"), few),
     }
 

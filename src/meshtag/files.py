@@ -61,7 +61,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         target = path.resolve()
         draft = _beside(target)
         try:
-            with draft.open("xb") as stream:
+            with draft.open("xb", buffering=1 << 18) as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())

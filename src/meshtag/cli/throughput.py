@@ -1,8 +1,8 @@
 """Settings of the whole process that make indexing faster, and so are for a command and not a library."""
 
+import atexit
 import ctypes
 import gc
-import os
 import sys
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # glibc's malloc.h
@@ -10,9 +10,7 @@ _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # glibc's malloc.
 
 def tune_process() -> None:
     gc.set_threshold(100_000)  # loading and indexing make many objects, and hardly any cycles
-    sys.setswitchinterval(
-        float(os.environ.get("SW", 0.0002))
-    )  # or a worker waits 5 ms after each kernel while results are written
+    atexit.register(gc.freeze)  # spares the last collection
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         # Each batch's arrays would be given back to the system, and faulted in again for the next.
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)

@@ -30,6 +30,7 @@ from meshtag.threads import map_in_order
 
 PROFILES = (DEFAULT_PROFILE, "accurate")
 _BATCH = 384
+_AHEAD = 3  # batches that wait, so that a slow one holds up no other thread
 Frame = TypeVar("Frame")
 
 
@@ -129,7 +130,7 @@ class Indexer:
         threshold = self.threshold if threshold is None else threshold
         request = _Request(limit, threshold, explain, mesh_filter, check_tags)
         size = _BATCH if kernels.available() else _BATCH // 2  # NumPy alone needs more memory a record
-        batches = map_in_order(partial(self._index_any_length, request), batched(records, size), jobs)
+        batches = map_in_order(partial(self._index_any_length, request), batched(records, size), jobs, _AHEAD)
         return (pair for batch in batches for pair in batch)
 
     def index_frame(

@@ -168,7 +168,7 @@ class Concepts:
     def texts(self) -> Iterator[str]:
         """Each concept's name and terms, between tabs. This is much faster than going through the records."""
         for block in range(len(self._stored.blocks)):
-            yield from self._lines(block)
+            yield from map(bytes.decode, self._lines(block))
 
     def mapping(self, numbers: dict[str, int], width: int) -> csr_array:
         """1 at [concept, descriptor] for the mapped descriptors that `numbers` has, by UI."""
@@ -196,11 +196,11 @@ class Concepts:
     def _name_hashes(self) -> Array:
         return _unpack(self._stored.name_hashes)
 
-    def _lines(self, block: int) -> list[str]:
-        return zlib.decompress(self._stored.blocks[block]).decode().split("\n")
+    def _lines(self, block: int) -> list[bytes]:
+        return zlib.decompress(self._stored.blocks[block]).split(b"\n")
 
     def _texts(self, number: int) -> list[str]:
-        return self._block(number // _BLOCK)[number % _BLOCK].split("\t")
+        return self._block(number // _BLOCK)[number % _BLOCK].decode().split("\t")
 
     def _read_name(self, number: int) -> str:
         return self._texts(number)[0]

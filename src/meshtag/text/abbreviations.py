@@ -10,7 +10,10 @@ _REACH = 120
 
 def definitions(text: str) -> Iterator[tuple[int, int]]:
     """Where each long form starts, and where its short form does. No long form crosses a NUL."""
-    for found in _DEFINED.finditer(text):
+    bracket = -1
+    while (bracket := text.find("(", bracket + 1)) >= 0:  # several times as fast as `finditer`
+        if not (found := _DEFINED.match(text, bracket)):
+            continue
         short = found[1].removesuffix("s").lower()
         before = text[max(0, found.start() - _REACH) : found.start()]
         at = _long_form(short, before.encode("ascii", "replace").decode().lower())

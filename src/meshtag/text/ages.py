@@ -36,7 +36,7 @@ _LEAD = (
     r"(?P<lead>(?:[\s:=,(\[<>≤≥+/±-]|(?:of|was|were|is|from|between|ranged?|ranging|groups?|mean|median|sd|at|"
     r"diagnosis|onset|the|patients|participants|over|above|under|below|least|than|less|more)\b){1,16})"
 )
-_CUE = re.compile(r"age[ds]?\b|old(?:er|s)?\b")
+_CUE_WORDS = re.compile(r"age[ds]?\b"), re.compile(r"old(?:er|s)?\b")  # apart, they are found sooner
 _AFTER_CUE = re.compile(
     _LEAD + _AMOUNT + r"(?P<tail> (?:or|and) (?:older|over|above|more|younger|less|under))?"
 )
@@ -51,7 +51,7 @@ def age_spans(text: str) -> list[tuple[float, float]]:
     """The least and greatest age, in years, of each statement such as "aged 45-70 years" or "3-week-old"."""
     text = text.lower()
     found = []
-    for cue in _CUE.finditer(text):
+    for cue in (found for word in _CUE_WORDS for found in word.finditer(text)):
         if text[cue.start() - 1 : cue.start()].isalpha() or text.endswith("gestational ", 0, cue.start()):
             continue
         before = text[max(0, cue.start() - 40) : cue.start()]

@@ -4,7 +4,7 @@ import struct
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Self
 from zlib import crc32
 
@@ -41,6 +41,8 @@ _LONGEST_CHUNK = 64
 
 
 def _encode(chunk: str, version: int) -> bytes:
+    if chunk.islower() and chunk.isalpha() and chunk.isascii():  # most are
+        return _TOKEN.pack(*_hashes(chunk[:_LONGEST_CHUNK], version))
     if not chunk[0].isalnum():
         return _BREAK
     flags = CAPITALS if len(chunk) > 1 and chunk.removesuffix("s").isupper() else 0
@@ -52,16 +54,17 @@ def _encode(chunk: str, version: int) -> bytes:
     return encoded
 
 
-@lru_cache(maxsize=1 << 15)
 def _hashes(piece: str, version: int) -> tuple[int, int, int]:
     if version > 1 and piece in STOP_WORDS:
         apart = crc32(f" {piece}".encode())
         return apart, apart, STOP
+    if piece.isdigit():
+        return crc32(piece.encode()), crc32(piece.encode()), NUMBER
     one = singular(piece) if version == 1 else singular_noun(piece)
     word = american(one)
     with _STEMMER_LOCK:
         stem = _STEMMER.stemWord(word)
-    flags = STOP * (piece in STOP_WORDS) | NUMBER * piece.isdigit() | PLURAL * (one != piece)
+    flags = STOP * (piece in STOP_WORDS) | PLURAL * (one != piece)
     return crc32(word.encode()), crc32(stem.encode()), flags
 
 

@@ -31,7 +31,7 @@ _BRITISH = re.compile(
     r"|(?P<ulf>ulph)|(?P<l>(?<=[a-z]{3}e)ll(?=(ing|ed)$))|(?P<leuk>leuc(?=[oe]))|(?P<gram>gramme)"
     r"|(?P<aging>^ageing)|(?P<log>(?<=[ao])logue)|(?P<ense>(?<=^...)ence(?=s?$))|(?P<inum>inium$)"
 )
-_MAYBE_BRITISH = re.compile(r"ae|oe|our|[iy]s[eia]|[tb]re|ulph|ell[ie]|leuc|mme|agei|gue|ence|inium")
+_MAYBE_BRITISH = re.compile(r"ae|oe|our|is[eia]|ys[eia]|tre|bre|ulph|ell[ie]|leuc|mme|agei|gue|ence|inium")
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """children:child women:woman men:man mice:mouse feet:foot teeth:tooth geese:goose

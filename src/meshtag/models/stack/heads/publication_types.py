@@ -13,8 +13,7 @@ from meshtag.models.stack.thresholds import Thresholds
 _PLAN = re.compile(
     r"\b(study|trial|review|research|analysis)\W+protocol\b"
     r"|\bprotocol (for|of) (an?|the) .*\b(study|trial|review)\b"
-    r"|\b(rationale and (study )?design|design and rationale)\b|[:.–—-] (a )?protocol\W*$",
-    re.IGNORECASE,
+    r"|\b(rationale and (study )?design|design and rationale)\b|[:.–—-] (a )?protocol\W*$"
 )
 _STUDY = re.compile(r"Trial|Systematic Review|Meta-Analysis|^Review$")
 _TRIAL_PROTOCOL = "Clinical Trial Protocol"
@@ -35,7 +34,9 @@ def choose_types(
 
 
 def _is_protocol(types: list[str], title: str) -> bool:
-    return _TRIAL_PROTOCOL in types or (any(map(_STUDY.search, types)) and bool(_PLAN.search(title[:500])))
+    start = title[:500].lower()
+    has_cue = "protocol" in start or "rationale" in start
+    return _TRIAL_PROTOCOL in types or (has_cue and bool(_PLAN.search(start)))
 
 
 def _of_protocol(types: list[str]) -> list[str]:
