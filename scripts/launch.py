@@ -113,6 +113,7 @@ def set_up(venv: Path, name: str, extras: "list[str]", at_floors: bool = False) 
     for step in steps:
         if not _succeeds(program(venv, "python"), "-m", "pip", "install", "-q", "--prefer-binary", *step):
             raise _stop("the installation failed. Mend the cause above, and run this again.")
+    _succeeds(program(venv, "python"), "-m", "compileall", "-q", ROOT / "src", quiet=True)  # as pip would
     receipt.write_bytes(wanted)
     return program(venv, name)
 

@@ -1,5 +1,6 @@
 """Train, score and time meshtag beside PECOS, Omikuji and Annif, and print docs/benchmarks.md's tables."""
 
+import compileall
 import json
 import re
 import time
@@ -83,6 +84,7 @@ def main(
         Meshtag(data, model) if name == "meshtag" else Peer(name, data, settings.jobs)
         for name in system or SYSTEMS
     ]
+    compileall.compile_dir(REPOSITORY / "src", quiet=1)  # as pip has done for the peers
     start = time.perf_counter()
 
     def keep(stage: str, figures: dict[str, Figures]) -> None:
