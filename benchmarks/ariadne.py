@@ -14,7 +14,7 @@ from benchmarks.measure import markdown_table, measure, meshtag_command
 from meshtag import read
 from meshtag.arrays import Array, batched
 from meshtag.models.ariadne import Ariadne
-from meshtag.models.ariadne.cells import Cells, quantise
+from meshtag.models.ariadne.cells import InvertedIndex, quantise
 from meshtag.models.ariadne.space import unit_rows
 from meshtag.models.storage import StoredModel
 from meshtag.text import Batch
@@ -27,7 +27,7 @@ def mixtures(vectors: Array, count: int) -> Array:
     return np.concatenate([quantise(unit_rows(vectors[b].sum(axis=1, dtype=np.float32))) for b in blocks])
 
 
-def compare(name: str, cells: Cells, queries: Array, model: Ariadne) -> list[str]:
+def compare(name: str, cells: InvertedIndex, queries: Array, model: Ariadne) -> list[str]:
     found, costs = [], []
     for probes in (model.options.probes, len(cells.centres)):
         started = time.process_time()
@@ -57,7 +57,9 @@ def main() -> None:
     queries = quantise(model.space.documents(Batch(list(read(valid)))))
     rows = [compare("real", model.cells, queries, model)]
     if arguments.synthetic:
-        cells, _ = Cells.build(mixtures(model.cells.vectors, arguments.synthetic), exact_up_to=1, seed=0)
+        cells, _ = InvertedIndex.build(
+            mixtures(model.cells.vectors, arguments.synthetic), exact_up_to=1, seed=0
+        )
         rows.append(compare("synthetic", cells, queries[:128], model))
     print(markdown_table(["Documents", "Cells", "Recall", "CPU ms a query", "Exact search, ms"], rows))
 

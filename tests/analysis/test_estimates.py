@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from meshtag.analysis.calibration import Calibrator
 from meshtag.analysis.categories import Categories
-from meshtag.analysis.estimates import Estimator, Records
+from meshtag.analysis.estimates import CountedRecords, Estimator
 from meshtag.analysis.scores import Cut
 from meshtag.arrays import sigmoid
 from meshtag.mesh import Descriptor, Vocabulary
@@ -38,8 +38,8 @@ def counted(method, cut, weights, calibrated=True):
     groups, nothing = np.arange(len(weights)) % 3, csr_array(scores.shape, dtype=np.float32)
     is_scored = np.ones(len(weights), bool)
     return (
-        count(Records(nothing, cut(scores), is_scored, groups, weights), with_zeros=True),
-        count(Records(labels, nothing, ~is_scored, groups, weights), with_zeros=True).count,
+        count(CountedRecords(nothing, cut(scores), is_scored, groups, weights), with_zeros=True),
+        count(CountedRecords(labels, nothing, ~is_scored, groups, weights), with_zeros=True).count,
     )
 
 

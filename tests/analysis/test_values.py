@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from meshtag.analysis.amounts import Amounts
 from meshtag.analysis.groups import Groups
-from meshtag.analysis.place import Place
+from meshtag.analysis.place import RowPlace
 from meshtag.errors import InputError
 from meshtag.formats.record import Moment
 
 
 def filled(column, cells):
     for row, cell in enumerate(cells, 1):
-        column.add(cell, Place("f.csv", row + 1, row))
+        column.add(cell, RowPlace("f.csv", row + 1, row))
     return column
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from meshtag.citation import AssignedHeading, Citation
 from meshtag.errors import UsageError
 from meshtag.models.ariadne import Ariadne, Space, SpaceOptions
-from meshtag.models.ariadne.cells import Cells, quantise
+from meshtag.models.ariadne.cells import InvertedIndex, quantise
 from meshtag.models.ariadne.space import unit_rows, whitened, without_average
 from meshtag.models.storage import StoredModel
 from meshtag.text import Batch
@@ -129,7 +129,7 @@ def test_too_small_a_budget_names_one_that_fits(toy_task):
 def test_probing_every_cell_is_exact_search(size, k, seed):
     vectors = quantise(unit_rows(np.random.default_rng(seed).random((size + 3, 8))))
     queries, stored = vectors[:3], vectors[3:]
-    cells, order = Cells.build(stored, exact_up_to=1, seed=0)
+    cells, order = InvertedIndex.build(stored, exact_up_to=1, seed=0)
     places, cosines = cells.search(queries, k, probes=size)
     products = queries.astype(int) @ stored.astype(int).T
     found = np.take_along_axis(products, order[places[:, :size]], axis=1)

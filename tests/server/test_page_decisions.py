@@ -219,6 +219,7 @@ def test_finish_pressed_twice_finishes_one_record_and_warns_if_nothing_is_accept
     press(page, "f")
     button(page, "Finish anyway").click()
     expect(page.get_by_text("Every record here is finished")).to_be_visible()
+    shows(page, "Asthma at work")  # keys do nothing while the next record is being looked for
     press(page, "u")
     expect(page.get_by_text("Every record here is finished")).to_be_hidden()
     expect(page.locator("#queue-count")).to_have_text("2 of 3 finished")

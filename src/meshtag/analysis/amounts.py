@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meshtag.analysis.place import Place
+from meshtag.analysis.place import RowPlace
 from meshtag.arrays import Array
 from meshtag.formats.cleaning import is_absent
 from meshtag.formats.record import Cell
@@ -42,7 +42,7 @@ class _Undecided:
     mark: str
     as_thousands: float
     text: str
-    place: Place
+    place: RowPlace
 
 
 class Amounts:
@@ -57,7 +57,7 @@ class Amounts:
         self._points: set[str] = set()
         self._thousands: set[str] = set()
 
-    def add(self, cell: Cell, place: Place) -> None:
+    def add(self, cell: Cell, place: RowPlace) -> None:
         if isinstance(cell, int | float) and not isinstance(cell, bool):
             value = float(cell)
         elif _PLAIN.fullmatch(text := str(cell)):
@@ -75,7 +75,7 @@ class Amounts:
             raise place.error(self.column, cell, "is not an amount")
         self._values.append(value)
 
-    def _parse(self, text: str, place: Place) -> float:
+    def _parse(self, text: str, place: RowPlace) -> float:
         """NaN if it is no amount."""
         plain = " ".join(unicodedata.normalize("NFKC", text[:200]).split()).replace("’", "'")
         plain = re.sub("[−–]", "-", plain)

@@ -18,7 +18,7 @@ _CHUNK = 10_000  # records
 
 
 @dataclass(frozen=True)
-class Records:
+class CountedRecords:
     """What is counted. A record's headings are either `known` or have `scores`."""
 
     known: csr_array  # 1 at [record, descriptor]
@@ -32,7 +32,7 @@ class Records:
 
 
 @dataclass(frozen=True)
-class Counts:
+class CategoryCounts:
     """Arrays of one length, with an item for each pair of a group and a category."""
 
     groups: Array
@@ -42,8 +42,8 @@ class Counts:
     high: Array
     records: Array  # the expected number, each counted whole and without its weight
 
-    def __getitem__(self, cells: Array) -> "Counts":
-        return Counts(*(getattr(self, field.name)[cells] for field in fields(self)))
+    def __getitem__(self, cells: Array) -> "CategoryCounts":
+        return CategoryCounts(*(getattr(self, field.name)[cells] for field in fields(self)))
 
 
 class Estimator:
@@ -54,11 +54,11 @@ class Estimator:
         self._members = csr_array(categories.members[:, chosen])
         self._calibration = calibrator.of(chosen)
 
-    def memberships(self, records: Records) -> Iterator[tuple[slice, csr_array]]:
+    def memberships(self, records: CountedRecords) -> Iterator[tuple[slice, csr_array]]:
         """For some records at a time, the probability that each belongs to each category."""
         return _memberships(records, self._members, self._calibration)
 
-    def expected_records(self, records: Records) -> Array:
+    def expected_records(self, records: CountedRecords) -> Array:
         """In each category, over all groups."""
         expected = np.zeros(len(self.chosen))
         for part, found in self.memberships(records):
@@ -66,14 +66,14 @@ class Estimator:
             expected += found.sum(axis=0) + missed
         return expected
 
-    def whole(self, records: Records, *, with_zeros: bool = False) -> Counts:
+    def whole(self, records: CountedRecords, *, with_zeros: bool = False) -> CategoryCounts:
         """Each record counts in full in each of its categories."""
         sums = _Sums(records, len(self.chosen), with_zeros)
         for part, found in self.memberships(records):
             sums.add(part, found, np.ones(found.nnz))
         return sums.counts(self._calibration, self.chosen)
 
-    def fractional(self, records: Records, *, with_zeros: bool = False) -> Counts:
+    def fractional(self, records: CountedRecords, *, with_zeros: bool = False) -> CategoryCounts:
         """Splits each record evenly among its categories. With `NO_CATEGORY`, a group adds up."""
         union = csc_array(self._members.sum(axis=1)[:, None] > 0, dtype=np.float32)
         any_calibration, ratio = self._calibrator.of_set(union), self._calibration.miss_ratio
@@ -93,7 +93,7 @@ class Estimator:
 
 
 def _memberships(
-    records: Records, members: csr_array, calibration: Calibration
+    records: CountedRecords, members: csr_array, calibration: Calibration
 ) -> Iterator[tuple[slice, csr_array]]:
     for start in range(0, len(records), _CHUNK):
         part = slice(start, start + _CHUNK)
@@ -101,7 +101,7 @@ def _memberships(
         yield part, known + calibration.probabilities(records.scores[part], members)
 
 
-def _adding_up(shares: Counts, covered: Counts, records: Records) -> Counts:
+def _adding_up(shares: CategoryCounts, covered: CategoryCounts, records: CountedRecords) -> CategoryCounts:
     """Scale the shares to the part of each group that has any category, and list what is left."""
     totals, sizes = np.bincount(records.groups, records.weights), np.bincount(records.groups)
     summed = np.bincount(shares.groups, shares.count, len(totals))
@@ -112,7 +112,7 @@ def _adding_up(shares: Counts, covered: Counts, records: Records) -> Counts:
     left = np.flatnonzero(np.abs(rest) > 1e-9 * np.abs(totals))
     ceiling = np.bincount(records.groups, np.maximum(records.weights, 0))[shares.groups]
     low, high = (np.minimum(end * scale[shares.groups], ceiling) for end in (shares.low, shares.high))
-    return Counts(
+    return CategoryCounts(
         np.append(shares.groups, left),
         np.append(shares.categories, np.full(len(left), NO_CATEGORY)),
         np.append(count, rest[left]),
@@ -127,7 +127,7 @@ class _Sums:
 
     _TERMS = ("records", "known", "found", "reached", "squares", "noise", "slope", "scored_records")
 
-    def __init__(self, records: Records, width: int, with_zeros: bool) -> None:
+    def __init__(self, records: CountedRecords, width: int, with_zeros: bool) -> None:
         self._records, self._width = records, width
         cells = np.arange((records.groups.max(initial=0) + 1) * width if with_zeros else 0)
         self._parts = [(cells, np.zeros((len(cells), len(self._TERMS))))]
@@ -158,7 +158,7 @@ class _Sums:
         cells = self._records.groups[rows].astype(np.int64) * self._width + found.indices
         self._parts.append(self._merged(cells, np.column_stack(terms)))
 
-    def counts(self, calibration: Calibration, chosen: Array) -> Counts:
+    def counts(self, calibration: Calibration, chosen: Array) -> CategoryCounts:
         cells, terms = self._merged(*map(np.concatenate, zip(*self._parts, strict=True)))
         expected, known, found, reached, squares, noise, slope, scored_records = terms.T
         groups, columns = np.divmod(cells, self._width)
@@ -179,7 +179,7 @@ class _Sums:
         estimate, margin = np.clip(found + missed, floor, ceiling), _Z * np.sqrt(variance)
         # The top allows for as many misses a record as in validation, even where nothing was found.
         unseen = np.maximum(of_cell.miss_rate * (ceiling - reached) - missed, 0) * (found == 0)
-        return Counts(
+        return CategoryCounts(
             groups,
             chosen[columns],
             known + estimate,

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from meshtag.analysis.place import Place
+from meshtag.analysis.place import RowPlace
 from meshtag.arrays import Array
 from meshtag.formats.cleaning import is_absent, one_line
 from meshtag.formats.record import Cell
@@ -99,9 +99,9 @@ class Groups:
         self._numbers = array("i")
         self._typed: dict[str, int] = {}
         self._seen: dict[str, int] = {}  # the same values, in lower case
-        self._first: list[tuple[str, Place]] = []
+        self._first: list[tuple[str, RowPlace]] = []
 
-    def add(self, cell: Cell, place: Place) -> None:
+    def add(self, cell: Cell, place: RowPlace) -> None:
         if (number := self._typed.get(typed := cell_text(cell))) is None:
             text = one_line(typed)
             number = self._typed[typed] = self._seen.setdefault(text.casefold(), len(self._first))

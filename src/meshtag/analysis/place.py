@@ -6,7 +6,7 @@ from meshtag.errors import InputError
 from meshtag.formats.cleaning import one_line
 
 
-class Place(NamedTuple):
+class RowPlace(NamedTuple):
     file: str
     line: int | None
     record: int  # its number in the file

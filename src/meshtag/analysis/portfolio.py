@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from meshtag.analysis.amounts import Amounts
 from meshtag.analysis.groups import Grouping, Groups
-from meshtag.analysis.place import Place
+from meshtag.analysis.place import RowPlace
 from meshtag.analysis.scores import HeadingRows
 from meshtag.arrays import Array, batched
 from meshtag.citation import Citation
@@ -132,7 +132,7 @@ class PortfolioReader:
         previous, names = "", tuple[str, ...]()
         for _, line, citation in records:
             cells, row = Cells(citation), len(self._origins)
-            place, names = Place(file, line, row - self._starts[-1] + 1), cells.names
+            place, names = RowPlace(file, line, row - self._starts[-1] + 1), cells.names
             number = cells.record_number
             if number and number == previous:  # a further row of the long layout
                 if self._origins[-1] is Origin.STORED:
@@ -173,7 +173,7 @@ class PortfolioReader:
             self._by_names.add(own := cells.column_name(asked))
             self._groups.column = own if len(self._by_names) == 1 else asked
 
-    def _add_headings(self, row: int, citation: Citation, cells: Cells, place: Place) -> Origin:
+    def _add_headings(self, row: int, citation: Citation, cells: Cells, place: RowPlace) -> Origin:
         reviewed = reviewed_headings(citation, self._vocabulary) if cells.may_be_reviewed else None
         if reviewed is not None:
             self._known.add(row, [heading.ui or heading.name for heading in reviewed])
@@ -187,7 +187,7 @@ class PortfolioReader:
         has_text = citation.title or citation.abstract
         return Origin.INDEXED if has_text and not self._request.own else Origin.NONE
 
-    def _add_stored(self, row: int, cells: Cells, place: Place) -> bool:
+    def _add_stored(self, row: int, cells: Cells, place: RowPlace) -> bool:
         try:
             suggestions = cells.suggestions()
         except ValueError as error:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from meshtag.analysis.calibration import Calibrator
 from meshtag.analysis.categories import Choice
-from meshtag.analysis.estimates import LEAST_RECORDS, NO_CATEGORY, Counts, Estimator, Records
+from meshtag.analysis.estimates import LEAST_RECORDS, NO_CATEGORY, CategoryCounts, CountedRecords, Estimator
 from meshtag.analysis.groups import Label
 from meshtag.analysis.portfolio import Origin, Portfolio
 from meshtag.analysis.scores import Cut
@@ -75,17 +75,17 @@ class Summary:
             cause = f"no record has a title or an abstract{hint}"
         raise InputError(", ".join(self.portfolio.files[:3]), cause)
 
-    def _records(self) -> Records:
+    def _records(self) -> CountedRecords:
         portfolio = self.portfolio
         known, groups = portfolio.known, portfolio.grouping.numbers
         if self.is_exact:
             known = portfolio.scores.astype(bool).astype(np.float32) if self.as_listed else known
             nothing = csr_array(known.shape, dtype=np.float32)
-            return Records(known, nothing, np.zeros(len(groups), bool), groups, portfolio.weights)
+            return CountedRecords(known, nothing, np.zeros(len(groups), bool), groups, portfolio.weights)
         is_scored = np.array([origin in (Origin.INDEXED, Origin.STORED) for origin in portfolio.origins])
-        return Records(known, self.cut(portfolio.scores), is_scored, groups, portfolio.weights)
+        return CountedRecords(known, self.cut(portfolio.scores), is_scored, groups, portfolio.weights)
 
-    def _count(self, records: Records) -> Counts:
+    def _count(self, records: CountedRecords) -> CategoryCounts:
         count = self.estimator.fractional if self.choice.fractional else self.estimator.whole
         return count(records, with_zeros=self.choice.is_named)
 
@@ -100,7 +100,7 @@ class Summary:
         return not self.choice.fractional and bool(np.all(self.records.weights % 1 == 0))
 
     @cached_property
-    def overall(self) -> Counts:
+    def overall(self) -> CategoryCounts:
         """The counts of all groups together. Their errors are not independent, so margins do not add up."""
         if len(self.totals) == 1:
             return self.counts
@@ -111,7 +111,7 @@ class Summary:
             pooled, count=count, low=np.minimum(pooled.low, count), high=np.maximum(pooled.high, count)
         )
 
-    def rounded(self, counts: Counts) -> tuple[Array, Array, Array]:
+    def rounded(self, counts: CategoryCounts) -> tuple[Array, Array, Array]:
         """The count and the ends of its interval. Those of a number of records are whole numbers."""
         count = counts.count.round(6 if self.is_exact or self.choice.fractional else 2)
         if self.is_exact:

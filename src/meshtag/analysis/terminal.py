@@ -6,7 +6,7 @@ from typing import BinaryIO
 import numpy as np
 from rich.cells import cell_len, set_cell_size
 
-from meshtag.analysis.estimates import NO_CATEGORY, Counts
+from meshtag.analysis.estimates import NO_CATEGORY, CategoryCounts
 from meshtag.analysis.summary import Summary
 from meshtag.formats.cleaning import one_line
 
@@ -18,7 +18,7 @@ def _number(value: float, scale: float, is_whole: bool) -> str:
     return f"{value:,.0f}" if is_whole or scale >= 10_000 else f"{value:,.{1 if scale >= 20 else 2}f}"
 
 
-def _sections(summary: Summary, counts: Counts, cells: list[int]) -> Iterator[str | int]:
+def _sections(summary: Summary, counts: CategoryCounts, cells: list[int]) -> Iterator[str | int]:
     """The cells from the largest down, under the name of their branch unless the user chose them."""
     choice = summary.choice
 
@@ -34,7 +34,9 @@ def _sections(summary: Summary, counts: Counts, cells: list[int]) -> Iterator[st
         yield cell
 
 
-def _table(summary: Summary, counts: Counts, cells: list[int], total: float, across: bool) -> list[str]:
+def _table(
+    summary: Summary, counts: CategoryCounts, cells: list[int], total: float, across: bool
+) -> list[str]:
     """With `across`, each group has a column before those of all together."""
     labels = summary.portfolio.grouping.labels if across else []
     count, low, high = summary.rounded(counts)

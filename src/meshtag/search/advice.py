@@ -9,7 +9,7 @@ from meshtag.search.free_text import variants
 from meshtag.search.matching import Matcher
 from meshtag.search.mining import key_of, phrases_in
 from meshtag.search.seeds import Seed
-from meshtag.search.strategy import FreeText, Leaf, Node, Proximity, Subject, Substance, leaves
+from meshtag.search.strategy import FreeText, Leaf, Node, Proximity, SubjectTerm, Substance, leaves
 from meshtag.search.syntax.writing import Syntax, spelt
 from meshtag.search.text_index import Words, shared_start, words_in
 
@@ -31,9 +31,9 @@ class Adviser:
     def advise(self, number: int, terms: Sequence[Leaf]) -> tuple[list[str], list[str]]:
         """Reasons and remedies, for a seed that matches none of these terms."""
         seed, terms = self._seeds.seeds[number], terms[:_LOOKED_AT]
-        subjects = [(term, ui) for term in terms if isinstance(term, Subject) and (ui := self._ui(term))]
+        subjects = [(term, ui) for term in terms if isinstance(term, SubjectTerm) and (ui := self._ui(term))]
         texts = [term for term in terms if isinstance(term, FreeText)]
-        if not any(isinstance(term, Subject | Substance | FreeText | Proximity) for term in terms):
+        if not any(isinstance(term, SubjectTerm | Substance | FreeText | Proximity) for term in terms):
             return [], []
         near = [*self._near_headings(seed, subjects), *self._near_words(seed, texts)]
         near += self._headings_as_words(number, subjects)
@@ -52,7 +52,7 @@ class Adviser:
         remedies += self._own_terms(number, known, only_related=bool(remedies))
         return reasons, list(dict.fromkeys(map(self._syntax.write, remedies)))
 
-    def _ui(self, term: Subject) -> str | None:
+    def _ui(self, term: SubjectTerm) -> str | None:
         if term.name not in self._descriptors:
             self._descriptors[term.name] = self._names.subject(term)[0]
         return self._descriptors[term.name]
@@ -67,10 +67,10 @@ class Adviser:
 
     def _heading(self, ui: str) -> Node:
         name = self._thesaurus.name(ui)
-        return Subject(name) if self._thesaurus.is_descriptor(ui) else Substance(name)
+        return SubjectTerm(name) if self._thesaurus.is_descriptor(ui) else Substance(name)
 
     def _near_headings(
-        self, seed: Seed, subjects: list[tuple[Subject, str]]
+        self, seed: Seed, subjects: list[tuple[SubjectTerm, str]]
     ) -> Iterator[tuple[str, Node | None]]:
         thesaurus = self._thesaurus
         for term, ui in subjects:
@@ -93,7 +93,7 @@ class Adviser:
                     yield f"{has}, which is broader than {term.source}", self._heading(heading.ui)
 
     def _headings_as_words(
-        self, number: int, subjects: list[tuple[Subject, str]]
+        self, number: int, subjects: list[tuple[SubjectTerm, str]]
     ) -> Iterator[tuple[str, Node]]:
         for term, ui in subjects[:_NAMED_IN_TEXT]:
             phrases = self._builder.of_name(ui).phrases

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from meshtag.search.strategy import FreeText, Node, Reference, Subject, Substance, joined
+from meshtag.search.strategy import FreeText, Node, Reference, SubjectTerm, Substance, joined
 from meshtag.search.text_index import words_in
 
 TermKind = Literal["heading", "supplementary", "text"]
@@ -28,7 +28,7 @@ class SearchTerm(Struct, frozen=True):
         if self.kind == "text":
             *leading, last = words_in(self.text)
             return FreeText((*leading, last + "*" * self.text.endswith("*")))
-        return Subject(self.text) if self.kind == "heading" else Substance(self.text)
+        return SubjectTerm(self.text) if self.kind == "heading" else Substance(self.text)
 
 
 class SearchConcept(Struct, frozen=True):

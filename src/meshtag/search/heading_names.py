@@ -5,7 +5,7 @@ from functools import cached_property
 from meshtag.mesh.names import fold
 from meshtag.search.qualifiers import qualifiers_named
 from meshtag.search.seeds import SeedSet
-from meshtag.search.strategy import Subject
+from meshtag.search.strategy import SubjectTerm
 from meshtag.search.text_index import Words, words_in
 
 _MOST_LOOKED_UP = 40  # unknown names for which near spellings are sought
@@ -21,7 +21,7 @@ class HeadingNames:
         self._looked_up = 0
         self.problems: list[str] = []
 
-    def subject(self, term: Subject) -> tuple[str | None, tuple[str, ...]]:
+    def subject(self, term: SubjectTerm) -> tuple[str | None, tuple[str, ...]]:
         """The descriptor and qualifiers of a term. PubMed writes a qualifier after a slash in the name."""
         name, qualifiers = term.name, term.qualifiers
         before, _, after = name.rpartition("/")

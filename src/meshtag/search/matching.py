@@ -14,7 +14,7 @@ from meshtag.search import strategy
 from meshtag.search.heading_names import HeadingNames
 from meshtag.search.qualifiers import qualifiers_named
 from meshtag.search.seeds import Seed, SeedHeading, SeedSet
-from meshtag.search.strategy import Attribute, FreeText, Node, Operation, Proximity, Subject, Substance
+from meshtag.search.strategy import Attribute, FreeText, Node, Operation, Proximity, SubjectTerm, Substance
 from meshtag.search.syntax.parsing import UnreadableError
 from meshtag.search.text_index import TextIndex, words_in
 
@@ -69,7 +69,7 @@ class Matcher:
         match term:
             case FreeText() | Proximity():
                 return self._text(term)
-            case Subject():
+            case SubjectTerm():
                 return self._subject(term)
             case Substance():
                 return self._with_headings(self.names.substances(term.name))
@@ -132,7 +132,7 @@ class Matcher:
                 levels[number] = max(levels[number], level)
         return levels
 
-    def _subject(self, term: Subject) -> Array:
+    def _subject(self, term: SubjectTerm) -> Array:
         ui, named = self.names.subject(term)
         qualifiers = {name for text in named for name in _qualifiers(text, term.explode_qualifiers)}
         uis = () if ui is None else self.thesaurus.exploded(ui) if term.explode else (ui,)

@@ -29,7 +29,7 @@ class Proximity(Leaf, frozen=True):
     fields: tuple[str, ...]
 
 
-class Subject(Leaf, frozen=True):
+class SubjectTerm(Leaf, frozen=True):
     """A descriptor. Any one of the qualifiers will do."""
 
     name: str
@@ -70,7 +70,7 @@ class Operation(Struct, frozen=True):
     operands: tuple["Node", ...]
 
 
-Node = FreeText | Proximity | Subject | Substance | Attribute | Unsupported | Reference | Operation
+Node = FreeText | Proximity | SubjectTerm | Substance | Attribute | Unsupported | Reference | Operation
 
 
 def joined(operator: Operator, operands: Iterable[Node]) -> Node:

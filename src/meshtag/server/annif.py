@@ -64,14 +64,14 @@ class DocumentMetadata(msgspec.Struct, frozen=True, gc=False):
     title: str = ""
 
 
-class Document(msgspec.Struct, gc=False):
+class AnnifDocument(msgspec.Struct, gc=False):
     text: str
     document_id: str | None = None
     metadata: DocumentMetadata = DocumentMetadata()
 
 
 class Documents(msgspec.Struct):
-    documents: Annotated[list[Document], msgspec.Meta(max_length=32)]
+    documents: Annotated[list[AnnifDocument], msgspec.Meta(max_length=32)]
 
 
 _STRING = {"type": "string"}
@@ -159,7 +159,7 @@ def _decoded(escaped: bytes) -> str:
     return unquote_plus(escaped.decode(errors="replace"))
 
 
-async def _documents(request: Request) -> list[Document]:
+async def _documents(request: Request) -> list[AnnifDocument]:
     """Not FastAPI's parsing, which builds every object of a body before it checks any."""
     try:
         return msgspec.json.decode(await request.body(), type=Documents).documents

@@ -59,7 +59,7 @@ class FileList(BaseModel):
     accepted_only: list[str] = Field(description="The output formats without a record's undecided headings")
 
 
-class Summary(BaseModel):
+class QueueEntry(BaseModel):
     id: int
     source_id: str | None = Field(description="The record's id in its file, such as a PMID")
     title: str = Field(description="The start of the title or, without one, of the abstract")

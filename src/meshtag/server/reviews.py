@@ -16,7 +16,7 @@ from meshtag.server.descriptors import describe, existing_headings, unknown_head
 from meshtag.server.guards import reviews_router
 from meshtag.server.problems import NotFound
 from meshtag.server.queue import LARGEST, QueueQuery
-from meshtag.server.review_schema import RecordUnderReview, Review, Summary
+from meshtag.server.review_schema import QueueEntry, RecordUnderReview, Review
 from meshtag.server.rules import checked, offered
 from meshtag.server.schema import RecordText, Suggestions
 from meshtag.server.services import Services
@@ -28,7 +28,7 @@ Id = Annotated[int, Path(ge=0, le=LARGEST)]
 
 
 @router.get("/records")
-def list_records(query: Annotated[QueueQuery, Query()], services: Services) -> list[Summary]:
+def list_records(query: Annotated[QueueQuery, Query()], services: Services) -> list[QueueEntry]:
     """A page of a file's records, by default the least certain first."""
     services.store.file(query.file)
     return services.store.summaries(query)

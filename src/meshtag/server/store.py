@@ -16,7 +16,7 @@ from meshtag.formats import pack, unpack
 from meshtag.server.database import connect
 from meshtag.server.problems import Conflict, NotFound
 from meshtag.server.queue import QueueQuery, search_columns
-from meshtag.server.review_schema import File, Review, Summary
+from meshtag.server.review_schema import File, QueueEntry, Review
 from meshtag.server.schema import Suggestions
 
 PASTED = "pasted"  # the digest of the one file that holds pasted texts
@@ -199,14 +199,14 @@ class Store:
                 (file,),
             )
 
-    def summaries(self, query: QueueQuery) -> list[Summary]:
+    def summaries(self, query: QueueQuery) -> list[QueueEntry]:
         condition, values = query.where()
         rows = self._rows(
             f"""SELECT id, source_id, title, certainty, status FROM reviews
             WHERE {condition} ORDER BY {query.order_by()} LIMIT ? OFFSET ?""",
             *(*values, query.limit, query.offset),
         )
-        return [Summary(**row) for row in rows]
+        return [QueueEntry(**row) for row in rows]
 
     def count(self, query: QueueQuery) -> int:
         condition, values = query.where()

@@ -39,7 +39,7 @@ def cosines(products: Array, dimensions: int) -> Array:
 
 
 @dataclass(frozen=True)
-class Cells:
+class InvertedIndex:
     """Quantised vectors, stored cell after cell: cell c holds `vectors[starts[c] : starts[c + 1]]`."""
 
     vectors: Array

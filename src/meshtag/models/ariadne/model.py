@@ -11,7 +11,7 @@ from meshtag.arrays import Array, batched, from_columns, top_columns
 from meshtag.corpus.filters import sampled
 from meshtag.corpus.labelled import label_matrix
 from meshtag.mesh import Vocabulary
-from meshtag.models.ariadne.cells import Cells, cosines, dots, quantise
+from meshtag.models.ariadne.cells import InvertedIndex, cosines, dots, quantise
 from meshtag.models.ariadne.space import CHUNK, Space, SpaceOptions
 from meshtag.models.ariadne.stages import stage
 from meshtag.models.base import RANKING_DEPTH, ScoringModel, Task
@@ -42,7 +42,7 @@ class Ariadne(ScoringModel):
     def __init__(self, space: Space, documents: dict[str, Array], options: AriadneOptions) -> None:
         self.space, self.options = space, options
         self._documents = documents
-        self.cells = Cells(documents["vectors"], documents["centres"], documents["starts"])
+        self.cells = InvertedIndex(documents["vectors"], documents["centres"], documents["starts"])
         self._width = len(space.heading_vectors)
         self._seen = np.flatnonzero(space.heading_vectors.any(axis=1))
         self._headings = quantise(space.heading_vectors[self._seen]).astype(np.float32)
@@ -99,6 +99,6 @@ def _place(task: Task, space: Space, options: AriadneOptions) -> dict[str, Array
             vectors.append(quantise(space.documents(Batch(chunk))))
             labels.append(label_matrix(chunk, task.vocabulary).astype(np.int8))
             advance(len(chunk))
-    cells, order = Cells.build(np.concatenate(vectors), options.exact_up_to, options.seed)
+    cells, order = InvertedIndex.build(np.concatenate(vectors), options.exact_up_to, options.seed)
     ordered = vstack(labels, format="csr")[order]
     return vars(cells) | {"indices": ordered.indices, "indptr": ordered.indptr}

@@ -15,7 +15,7 @@ from meshtag.search.strategy import (
     Operator,
     Proximity,
     Reference,
-    Subject,
+    SubjectTerm,
     Unsupported,
     joined,
 )
@@ -118,11 +118,11 @@ def _operand(scanner: Scanner) -> Node:
     return _in_fields(node, codes) if codes else node
 
 
-def _subject(text: str, slash: str, source: str) -> Subject:
+def _subject(text: str, slash: str, source: str) -> SubjectTerm:
     name = re.sub(r"(?i)^exp\b\s*", "", text)
     qualifiers = tuple(re.findall(r"[a-z]{2}", slash.lower()))
     bare = name.lstrip("* ").replace('"', "").strip()
-    return Subject(bare, name != text, name.startswith("*"), qualifiers, False, source=source)
+    return SubjectTerm(bare, name != text, name.startswith("*"), qualifiers, False, source=source)
 
 
 def _in_fields(node: Node, suffix: str) -> Node:
@@ -163,7 +163,7 @@ def _other_field(node: FreeText | Proximity, code: str, source: str) -> Node:
     text = node.source.replace('"', "")
     if isinstance(node, FreeText) and not re.search(r"[*$?#]", text):
         if code == "sh":
-            return Subject(text, explode=False, source=source)
+            return SubjectTerm(text, explode=False, source=source)
         if code == "pt":
             return Attribute("publication type", text, explode=False, source=source)
         if code in ("fs", "xs"):

@@ -3,7 +3,7 @@
 import re
 from typing import cast
 
-from meshtag.search.strategy import Attribute, Node, Operator, Reference, Subject, Unsupported, joined
+from meshtag.search.strategy import Attribute, Node, Operator, Reference, SubjectTerm, Unsupported, joined
 from meshtag.search.syntax.parsing import UnreadableError
 
 _NUMBER = r"[0-9]{1,6}"
@@ -40,7 +40,7 @@ def _numbers(text: str) -> list[int]:
 def _limit(text: str) -> Node:
     source = f"limit to {text}"
     if text.lower() in ("humans", "human", "animals", "male", "female"):
-        return Subject("Humans" if text.lower() == "human" else text, explode=False, source=source)
+        return SubjectTerm("Humans" if text.lower() == "human" else text, explode=False, source=source)
     if text.lower() in ("english", "english language"):
         return Attribute("language", "english", source=source)
     if years := re.fullmatch(r'(?i)yr ?= ?"?([0-9]{4})(?: ?- ?([0-9]{4}|current))?"?', text):

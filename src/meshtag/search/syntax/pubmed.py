@@ -13,7 +13,7 @@ from meshtag.search.strategy import (
     Operator,
     Proximity,
     Reference,
-    Subject,
+    SubjectTerm,
     Substance,
     Unsupported,
     joined,
@@ -115,7 +115,7 @@ def _term(text: str, tag: str, source: str) -> Node:
     if "*" in text:
         raise UnreadableError(f"truncation in [{field}] is not evaluated")
     if field in _HEADING_TAGS + _MAJOR_TAGS:
-        return Subject(text, explode, field in _MAJOR_TAGS, explode_qualifiers=explode, source=source)
+        return SubjectTerm(text, explode, field in _MAJOR_TAGS, explode_qualifiers=explode, source=source)
     if field in ("nm", "supplementary concept", "substance name"):
         return Substance(text, source=source)
     if field in ("pa", "pharmacological action"):
@@ -127,7 +127,7 @@ def _term(text: str, tag: str, source: str) -> Node:
     if field in ("la", "lang", "language") or (field == "filter" and text.lower() == "english"):
         return Attribute("language", text, source=source)
     if field == "filter" and text.lower() in ("humans", "male", "female"):
-        return Subject(text, source=source)
+        return SubjectTerm(text, source=source)
     if field in ("pmid", "uid") and text.isdecimal():
         return Attribute("pmid", text, source=source)
     if field in ("dp", "pdat", "date - publication", "publication date"):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from meshtag.search.strategy import FreeText, Node, Operation, Reference, Subject, Substance
+from meshtag.search.strategy import FreeText, Node, Operation, Reference, SubjectTerm, Substance
 from meshtag.search.text_index import Words
 
 
@@ -36,7 +36,7 @@ class Syntax:
 
     def _operand(self, node: Node) -> str:
         match node:
-            case Subject():
+            case SubjectTerm():
                 return self.heading(_inert(node.name))
             case Substance():
                 return self.substance(_inert(node.name))
