@@ -29,7 +29,7 @@ from meshtag.text import Batch
 from meshtag.threads import map_in_order
 
 PROFILES = (DEFAULT_PROFILE, "accurate")
-_BATCH = 384
+_BATCH, _LEAST_BATCH = 384, 64
 _AHEAD = 3  # batches that wait, so that a slow one holds up no other thread
 Frame = TypeVar("Frame")
 
@@ -129,7 +129,8 @@ class Indexer:
             raise UsageError(f"jobs must be 1 or more, not {jobs}")
         threshold = self.threshold if threshold is None else threshold
         request = _Request(limit, threshold, explain, mesh_filter, check_tags)
-        size = _BATCH if kernels.available() else _BATCH // 2  # NumPy alone needs more memory a record
+        # Memory grows with the records in hand, and more so without the kernels.
+        size = max(_LEAST_BATCH, _BATCH * (2 if kernels.available() else 1) // max(jobs, 2))
         batches = map_in_order(partial(self._index_any_length, request), batched(records, size), jobs, _AHEAD)
         return (pair for batch in batches for pair in batch)
 
