@@ -17,6 +17,7 @@ from meshtag.models.common.quantised_vectors import QuantisedVectors, VectorSear
 from meshtag.models.stack.mlp import MLP
 from meshtag.models.stack.priors import CATEGORIES
 from meshtag.text import Batch
+from meshtag.text.abbreviations import definition_places
 from meshtag.text.chunks import END, Chunks
 
 SEEDS = st.integers(0, 10_000)
@@ -45,7 +46,7 @@ def sparse(rng, rows, columns):
     return csr_array(with_ties(rng, (rows, columns)) * (rng.random((rows, columns)) < rng.random() ** 2) + 0)
 
 
-@given(SEEDS, st.sampled_from([1, 7, 100, 3000]), st.sampled_from([0, 1, 5, 80, 700]))
+@given(SEEDS, st.sampled_from([1, 7, 100, 701, 3000]), st.sampled_from([0, 1, 5, 80, 700]))
 def test_ranking(both, seed, width, k):
     rng = np.random.default_rng(seed)
     same(*both(top_entries, sparse(rng, 4, width), k))
@@ -72,24 +73,26 @@ def test_products(both, seed, width):
     same(*both(lambda: [ranges(chosen[0], chosen[1] % 4)]))
 
 
-@given(SEEDS, st.sampled_from([1, 13, 300]), st.sampled_from([2, 96, 130]), st.integers(1, 6))
+@given(SEEDS, st.sampled_from([1, 13, 300]), st.sampled_from([2, 96, 130]), st.integers(1, 18))
 def test_vector_search(both, seed, count, size, queries):
     rng = np.random.default_rng(seed)
     search = VectorSearch(
         QuantisedVectors.coarse(rng.normal(size=(count, size))), rng.random(count, np.float32)
     )
     same(*both(search.nearest, QuantisedVectors.of(rng.normal(size=(queries, size))), 10))
+    chosen = rng.integers(count, size=(3, queries))
+    same(*both(search.vectors.mutual_cosines, chosen, 5))
 
 
-@given(SEEDS, st.sampled_from([(1,), (7,), (2, 5), (3, 13)]))
-def test_perceptron(both, seed, shape):
+@given(SEEDS, st.sampled_from([(1,), (7,), (2, 5), (3, 13)]), st.sampled_from([20, 48, 130]))
+def test_perceptron(both, seed, shape, width):
     rng = np.random.default_rng(seed)
 
     def normal(*size):
         return rng.standard_normal(size, np.float32)
 
-    weights = [normal(11, 20), normal(20, 16), normal(16, 3)]
-    network = MLP(weights, [normal(20), normal(16), normal(3)], normal(CATEGORIES, 20))
+    weights = [normal(11, width), normal(width, 16), normal(16, 3)]
+    network = MLP(weights, [normal(width), normal(16), normal(3)], normal(CATEGORIES, width))
     inputs, categories = normal(11, *shape[::-1]).T, rng.integers(CATEGORIES, size=(*shape, 2))
     np.testing.assert_allclose(*both(network, inputs, categories), atol=1e-3)
 
@@ -113,6 +116,29 @@ def test_candidates(both, seed):
 @given(st.text("as Z9.,-(é\N{COMBINING ACUTE ACCENT}β\n" + END) | st.text())
 def test_chunks(both, text):
     same(*both(lambda: astuple(Chunks.of(text + END))))
+
+
+PARTS = "( ( ) ) , ; : . [ ] a b c s A B C AB ABC ABs bC A1 1 é Σ ab abc cab Bc".split()  # noqa: SIM905
+
+
+@given(SEEDS)
+def test_abbreviations(both, seed):
+    rng = np.random.default_rng(seed)
+    parts = [
+        *PARTS,
+        END,
+        "\n",
+        "\x1c",
+        "x" * 50,
+        "(AB)",
+        "(ABCs,",
+        "(abcABCABCABC;",
+        *[" ", " ab", " ba"] * 8,
+    ]
+    text = "".join(rng.choice(np.array(parts, object), 3000))
+    compiled, plain = both(definition_places, text, Chunks.of(text + END).codes[:-1])
+    same(compiled, plain)
+    assert len(plain[0])
 
 
 @pytest.fixture(scope="module")

@@ -182,3 +182,12 @@ def test_accents_saved_as_separate_characters_are_composed(tmp_path):
     path = tmp_path / "supp2026.xml"
     path.write_bytes(concept_xml([Concept("C000002", "be\u0301vonium", (), ("D001241",), 1)]))
     assert read_concepts(path).concepts[0].name == "b\u00e9vonium"
+
+
+def test_a_name_is_whole_wherever_its_block_is_cut():
+    concepts = [
+        Concept(f"C{n:06}", f"β-{'name' * (n % 97)}", ("term" * (n % 13),) * (n % 2), (), 1)
+        for n in range(600)
+    ]
+    table = Concepts.of(concepts)
+    assert [table.name(number) for number in range(600)] == [concept.name for concept in concepts]

@@ -67,3 +67,14 @@ def test_offsets_count_code_points_of_the_field():
     first = int(batch.tokens.bounds[2])
     assert batch.quote(first, first + 1) == ("title", 2, 8, "asthma")
     assert batch.quote(first + 3, first + 5) == ("abstract", 3, 10, "β-cells")
+
+
+@given(st.lists(st.tuples(st.text("ab (AB).", max_size=30), st.booleans()), min_size=1, max_size=5))
+def test_changing_some_rows_is_as_tokenising_them_all(rows):
+    old = [Citation(title="heart failure (HF)", abstract=text) for text, _ in rows]
+    new = {row: Citation(title=text, abstract="HF") for row, (text, changes) in enumerate(rows) if changes}
+    new = new or {0: Citation()}
+    changed, fresh = Batch(old).with_citations(new), Batch([new.get(row, c) for row, c in enumerate(old)])
+    assert (changed.titles, changed.abstracts) == (fresh.titles, fresh.abstracts)
+    for part in ("table", "bounds", "spans"):
+        assert getattr(changed.tokens, part).tolist() == getattr(fresh.tokens, part).tolist()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from msgspec.structs import replace
 from scipy.sparse import csr_array
 
 from meshtag.arrays import Array, row_of_entries
@@ -45,9 +44,10 @@ class Screening:
             whole, fields[number] = fields[number], _blanked(fields[number], spans)
             is_lost[number] = _length(fields[number]) < _LEAST_ENGLISH * _length(whole)
         if foreign:
-            texts = zip(citations, fields[::2], fields[1::2], strict=True)
-            citations = [replace(each, title=title, abstract=abstract) for each, title, abstract in texts]
-            batch = Batch(citations, batch.text_version)
+            rows = {number // 2 for number in foreign}
+            batch = batch.with_citations(
+                {row: Citation(title=fields[2 * row], abstract=fields[2 * row + 1]) for row in rows}
+            )
             words = _Words(batch.tokens)
         not_english, counts = is_lost[::2] | is_lost[1::2], words.counts()
         least = np.where(counts > _LONGEST_TITLE, _LEAST_RATIO, _LEAST_RATIO_OF_TITLE)

@@ -1,9 +1,7 @@
 /* Small dense products. Each result is added up in one fixed order, whatever else is in the batch. */
 #include "kernels.h"
 
-typedef float Lanes __attribute__((vector_size(32), aligned(4)));
 #ifdef __FMA__
-#include <immintrin.h>
 #define MULTIPLY_ADD(a, b, c) _mm256_fmadd_ps(a, b, c)
 #else
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
@@ -31,6 +29,29 @@ static void multiply(const float *const inputs[ROWS], i64 stride, i64 depth, con
     }
 }
 
+#ifdef WIDE
+/* The same sums in the same order, for several panels at once. */
+WIDE __attribute__((always_inline))
+static inline void multiply_panels(int panels, const float *const inputs[ROWS], i64 stride, i64 depth,
+                                   const float *weights, i64 width, float *outputs) {
+    __m512 sums[ROWS][4];
+    UNROLLED(row, ROWS) UNROLLED(panel, panels) sums[row][panel] = _mm512_setzero_ps();
+    for (i64 i = 0; i < depth; i++, weights += PANEL)
+        UNROLLED(row, ROWS) UNROLLED(panel, panels)
+            sums[row][panel] = _mm512_fmadd_ps(_mm512_set1_ps(inputs[row][i * stride]),
+                                               _mm512_loadu_ps(weights + panel * depth * PANEL), sums[row][panel]);
+    UNROLLED(row, ROWS) UNROLLED(panel, panels) _mm512_storeu_ps(outputs + row * width + panel * PANEL, sums[row][panel]);
+}
+
+WIDE static void multiply_wide(const float *const inputs[ROWS], i64 stride, i64 depth, const float *weights,
+                               i64 width, float *outputs) {
+    for (i64 column = 0; column < width; column += 4 * PANEL)
+        UNROLLED(fewer, 4)
+            if (MIN((width - column) / PANEL, 4) == 4 - fewer)
+                multiply_panels(4 - fewer, inputs, stride, depth, weights + column * depth, width, outputs + column);
+}
+#endif
+
 /* `inputs` is records by candidates by features, with `strides` in items. `sizes` has the number of features
    and then each layer's width. Each layer is stored as its panels followed by its biases. */
 i64 mlp(const float *inputs, const i64 *strides, i64 records, i64 candidates, const i64 *categories,
@@ -50,7 +71,7 @@ i64 mlp(const float *inputs, const i64 *strides, i64 records, i64 candidates, co
             i64 depth = sizes[layer], width = sizes[layer + 1];
             float *values = hidden + layer % 2 * ROWS * widest, least = layer + 1 < layers ? 0 : -INFINITY;
             const float *biases = weights + depth * width;
-            multiply(rows, layer ? 1 : strides[2], depth, weights, width, values);
+            WIDEST(multiply)(rows, layer ? 1 : strides[2], depth, weights, width, values);
             for (i64 row = 0; row < ROWS; row++) {
                 float *restrict own = values + row * width;
                 if (!layer && row < count) {
@@ -79,6 +100,25 @@ i64 chosen_products(const i8 *table, i64 width, const i64 *chosen, i64 records, 
         i32 sum = 0;
         for (i64 j = 0; j < width; j++) sum += row[j] * vector[j];
         products[i] = sum;
+    }
+    return 0;
+}
+
+/* For each record, the products of the first `leaders` of its chosen rows of a table with all of them. */
+i64 mutual_products(const i8 *table, i64 width, const i64 *chosen, i64 records, i64 leaders, i64 count,
+                    float *products) {
+    SCRATCH(int16_t, rows, (count + 3) * width);
+    for (i64 record = 0; record < records; record++, chosen += count) {
+        for (i64 i = 0; i < count; i++)
+            for (i64 j = 0; j < width; j += 64) __builtin_prefetch(table + chosen[i] * width + j);
+        for (i64 i = 0; i < count; i++)
+            for (i64 j = 0; j < width; j++) rows[i * width + j] = table[chosen[i] * width + j];
+        for (i64 leader = 0; leader < leaders; leader++, products += count)
+            for (i64 first = 0; first < count; first += 4) {
+                i32 sums[4] = {0};
+                for (i64 j = 0; j < width; j++) UNROLLED(i, 4) sums[i] += rows[leader * width + j] * rows[(first + i) * width + j];
+                UNROLLED(i, 4) if (first + i < count) products[first + i] = sums[i];
+            }
     }
     return 0;
 }
@@ -112,46 +152,3 @@ i64 lifts_from_others(const i64 *labels, const float *weights, i64 records, i64 
     }
     return 0;
 }
-
-#ifdef __AVX2__
-typedef i32 Sums __attribute__((vector_size(32)));
-
-/* The k best of the scaled and biased products of each vector of bytes with a table of integers from -8 to 7.
-   The table holds them plus 8, in blocks of 8 rows by 4 dimensions. `rows` is a multiple of 4, `width` of 8
-   and `size` of 32. */
-i64 nearest(const i8 *vectors, const float *row_scales, i64 rows, i64 size, const u8 *table,
-            const float *scales, const float *biases, i64 width, i64 used, i64 k, i32 *columns, float *values) {
-    SCRATCH(float, merits, 4 * width);
-    SCRATCH(i32, work, BEST_WORK(width));
-    for (i64 first = 0; first < rows; first += 4, vectors += 4 * size) {
-        i32 excess[4] = {0};
-        for (i64 row = 0; row < 4; row++)
-            for (i64 i = 0; i < size; i++) excess[row] += 8 * vectors[row * size + i];
-        for (i64 column = 0; column < width; column += 8) {
-            const u8 *blocks = table + column * size;
-            Sums sums[4] = {0};
-            for (i64 start = 0; start < size; start += 32) { /* 16 bits hold a sum of 16 such products */
-                __m256i pairs[4] = {0};
-                for (i64 i = start; i < start + 32; i += 4) {
-                    __m256i block = _mm256_loadu_si256((const __m256i *)(blocks + 8 * i));
-                    for (int row = 0; row < 4; row++) {
-                        __m256i four = _mm256_set1_epi32(*(const i32 *)(vectors + row * size + i));
-                        pairs[row] = _mm256_add_epi16(pairs[row], _mm256_maddubs_epi16(block, four));
-                    }
-                }
-                for (int row = 0; row < 4; row++) sums[row] += (Sums)_mm256_madd_epi16(pairs[row], _mm256_set1_epi16(1));
-            }
-            for (int row = 0; row < 4; row++) {
-                Lanes products = __builtin_convertvector(sums[row] - excess[row], Lanes);
-                *(Lanes *)(merits + row * width + column) =
-                    products * *(const Lanes *)(scales + column) * row_scales[first + row] + *(const Lanes *)(biases + column);
-            }
-        }
-        for (i64 row = 0; row < 4; row++, columns += k, values += k) {
-            best(merits + row * width, used, k, columns, work);
-            for (i64 i = 0; i < k; i++) values[i] = merits[row * width + columns[i]];
-        }
-    }
-    return 0;
-}
-#endif

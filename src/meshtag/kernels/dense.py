@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meshtag.kernels.library import Array, call, f32, i8, i64
+from meshtag.kernels.library import Array, call, f32, i8, i64, within
 
 _PANEL = 16
 _WIDEST = 4096
@@ -45,16 +45,16 @@ class PackedVectors:
     """Vectors of integers from -8 to 7, with a scale and a bias each, laid out for the kernel `nearest`."""
 
     def __init__(self, steps: Array, scales: Array, biases: Array) -> None:
-        table = _widened(_widened(i8(steps), 32).T, 8).T + 8
-        blocks = np.ascontiguousarray(table.reshape(len(table) // 8, 8, -1, 4).swapaxes(1, 2))
-        scales, biases = (f32(_widened(own.reshape(len(steps)), 8)) for own in (scales, biases))
+        table = _widened(_widened(i8(steps), 32).T, 32).T + 8
+        blocks = np.ascontiguousarray(table.reshape(len(table) // 16, 16, -1, 4).swapaxes(1, 2))
+        scales, biases = (f32(_widened(own.reshape(len(steps)), 32)) for own in (scales, biases))
         self._table, self._shape = (
             (table.shape[1], blocks, scales, biases, len(table), len(steps)),
             steps.shape,
         )
 
     def nearest(self, vectors: Array, scales: Array, k: int) -> tuple[Array, Array]:
-        (count, size), rows = self._shape, -(-len(vectors) // 4) * 4
+        (count, size), rows = self._shape, -(-len(vectors) // 8) * 8
         given, own = np.zeros((rows, self._table[0]), np.int8), np.zeros(rows, np.float32)
         given[: len(vectors), :size], own[: len(vectors)] = vectors, scales
         columns, values = (np.empty((rows, min(k, count)), kind) for kind in (np.int32, np.float32))
@@ -67,6 +67,13 @@ def chosen_products(table: Array, chosen: Array, vectors: Array) -> Array:
         raise ValueError("the vectors do not fit the table")
     products = np.empty(chosen.shape, np.float32)
     call("chosen_products", i8(table), table.shape[1], i64(chosen), *chosen.shape, i8(vectors), products)
+    return products
+
+
+def mutual_products(table: Array, chosen: Array, leaders: int) -> Array:
+    (records, count), rows = chosen.shape, within(chosen, len(table))
+    products = np.empty((records, min(leaders, count), count), np.float32)
+    call("mutual_products", i8(table), table.shape[1], rows, *products.shape, products)
     return products
 
 

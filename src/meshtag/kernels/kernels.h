@@ -10,7 +10,20 @@ typedef int64_t i64;
 typedef uint8_t u8;
 typedef uint32_t u32;
 typedef uint64_t u64;
+typedef float Lanes __attribute__((vector_size(32), aligned(4)));
+typedef i32 Integers __attribute__((vector_size(32), aligned(4)));
 
+/* On x86-64, a function NAME may have a twin NAME_wide that gives the same results with AVX-512. */
+#ifdef __x86_64__
+#include <immintrin.h>
+#define WIDE __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
+#define WIDEST(name) (is_wide ? name##_wide : name)
+#else
+#define WIDEST(name) name
+#endif
+extern int is_wide;
+
+#define UNROLLED(name, count) _Pragma("GCC unroll 16") for (int name = 0; name < (count); name++)
 #define NO_MEMORY (-1)
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

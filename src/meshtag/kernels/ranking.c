@@ -1,7 +1,7 @@
 /* Choosing the largest values. Comparisons are counted, not branched on, so that they are vectorised. */
 #include "kernels.h"
 
-#define BLOCK 16
+#define GROUPS_PER_BEST 4
 #define MOST_COUNTED 512 /* more survivors than this are sorted by qsort */
 
 /* An integer that orders as the float does. */
@@ -29,23 +29,32 @@ static i32 floor_of(const i32 *keys, i64 n, i64 k) {
     return low;
 }
 
-/* The values that may be among the best: those that reach the k-th largest of the blocks' maxima. */
-static i64 contenders(const float *values, i64 n, i64 k, i32 *keys, i32 *from, i32 *maxima) {
-    i64 blocks = n / BLOCK, count = 0;
-    for (i64 block = 0; block < blocks; block++) {
-        i32 most = INT32_MIN;
-#pragma GCC unroll 1
-        for (i64 i = 0; i < BLOCK; i++) most = MAX(most, key_of(values[block * BLOCK + i]));
-        maxima[block] = most;
+/* A bit for each of 8 values whose key reaches the floor. */
+static inline u32 reached(const float *values, i32 floor) {
+#ifdef __AVX2__
+    Integers bits = *(const Integers *)values;
+    return _mm256_movemask_ps((__m256)((bits ^ (bits >> 31 & 0x7FFFFFFF)) >= floor));
+#else
+    u32 marks = 0;
+    for (int i = 0; i < 8; i++) marks |= (key_of(values[i]) >= floor) << i;
+    return marks;
+#endif
+}
+
+/* The values that may be among the best: those that reach the k-th largest of the maxima of groups. */
+static i64 contenders(const float *values, i64 n, i64 k, i32 *keys, i32 *from, i32 *restrict maxima) {
+    i64 groups = (GROUPS_PER_BEST * k + 31) & ~31, count = 0, at = 0;
+    for (i64 group = 0; group < groups; group++) maxima[group] = INT32_MIN;
+    for (i64 start = 0; start + groups <= n; start += groups)
+        for (i64 group = 0; group < groups; group++) maxima[group] = MAX(maxima[group], key_of(values[start + group]));
+    i32 floor = floor_of(maxima, groups, k);
+    for (; at + 64 <= n; at += 64) {
+        u64 marks = 0;
+        UNROLLED(i, 8) marks |= (u64)reached(values + at + 8 * i, floor) << 8 * i;
+        for (; marks; marks &= marks - 1) from[count++] = at + __builtin_ctzll(marks);
     }
-    i32 floor = floor_of(maxima, blocks, k);
-    maxima[blocks] = floor; /* for the values after the last whole block */
-    for (i64 block = 0; block <= blocks; block++)
-        if (maxima[block] >= floor)
-            for (i64 i = block * BLOCK; i < MIN(n, (block + 1) * BLOCK); i++) {
-                keys[count] = key_of(values[i]), from[count] = i;
-                count += keys[count] >= floor;
-            }
+    for (; at < n; at++) from[count] = at, count += key_of(values[at]) >= floor;
+    for (i64 i = 0; i < count; i++) keys[i] = key_of(values[from[i]]);
     return count;
 }
 
@@ -59,7 +68,7 @@ i64 best(const float *values, i64 n, i64 k, i32 *places, i32 *work) {
     i32 *keys = work, *from = work + n + 1, *spare = work + 2 * n + 2;
     i64 count = n;
     if ((k = MIN(k, n)) <= 0) return 0;
-    if (n >= 2 * k * BLOCK) count = contenders(values, n, k, keys, from, spare);
+    if (n >= 2 * GROUPS_PER_BEST * k + 32) count = contenders(values, n, k, keys, from, spare);
     else for (i64 i = 0; i < n; i++) keys[i] = key_of(values[i]), from[i] = i;
     if (count > k + k / 4) {
         i32 floor = floor_of(keys, count, k);
@@ -80,13 +89,15 @@ i64 best(const float *values, i64 n, i64 k, i32 *places, i32 *work) {
         return k;
     }
     /* A key's rank is the number of larger keys, plus that of the equal ones before it. */
-    i64 padded = (count + 7) & ~7;
-    i32 own[MOST_COUNTED], taken[MOST_COUNTED];
-    for (i64 i = 0; i < padded; i++) own[i] = i < count ? keys[i] : INT32_MIN, taken[i] = 0;
+    i32 own[MOST_COUNTED], larger[MOST_COUNTED], taken[MOST_COUNTED];
+    for (i64 i = 0; i < ((count + 31) & ~31); i++) own[i] = i < count ? keys[i] : INT32_MIN, taken[i] = 0;
+    for (i64 first = 0; first < count; first += 32) {
+        Integers counts[4] = {0};
+        for (i64 j = 0; j < count; j++) UNROLLED(i, 4) counts[i] -= own[j] > ((Integers *)(own + first))[i];
+        UNROLLED(i, 4) ((Integers *)(larger + first))[i] = counts[i];
+    }
     for (i64 i = 0; i < count; i++) {
-        i32 larger = 0;
-        for (i64 j = 0; j < padded; j++) larger += own[j] > own[i];
-        i32 rank = larger + taken[larger]++;
+        i32 rank = larger[i] + taken[larger[i]]++;
         if (rank < k) places[rank] = from[i];
     }
     return k;

@@ -11,6 +11,11 @@ def chunks(codes: Array, classes: Array, base: int) -> list[Array]:
     return collect("chunks", *given, kinds=[np.int64, np.int64, np.uint64, np.uint64], room=len(codes) // 4)
 
 
+def definitions(codes: Array) -> list[Array]:
+    """Where the long and the short form of each defined abbreviation start."""
+    return collect("definitions", u32(codes), len(codes), kinds=[np.int64] * 2, room=len(codes) // 64)
+
+
 def distinct(hashes: Array) -> tuple[Array, Array]:
     """The first place of each distinct value, and the number of each place's value."""
     which, firsts = np.empty(len(hashes), np.int64), np.empty(len(hashes), np.int64)

@@ -25,6 +25,7 @@ CLASSES = {1: "chemical", 2: "protocol", 3: "disease", 4: "organism", 5: "popula
 TELLING = 6  # letters in a synonym that is unlikely to mean something else as well
 
 _BLOCK = 256  # concepts whose terms are compressed together
+_PART = 4096  # bytes
 _NINE_DIGITS = 10**9  # added to the number of a long UI, so that C000000123 differs from C000123
 
 
@@ -203,4 +204,9 @@ class Concepts:
         return self._block(number // _BLOCK)[number % _BLOCK].decode().split("\t")
 
     def _read_name(self, number: int) -> str:
-        return self._texts(number)[0]
+        """Indexing asks for names from all over the table, so a block is unpacked only as far as needed."""
+        block, place = divmod(number, _BLOCK)
+        unpacker, rest, text = zlib.decompressobj(), self._stored.blocks[block], b""
+        while text.count(b"\n") <= place and (part := unpacker.decompress(rest, _PART)):
+            text, rest = text + part, memoryview(unpacker.unconsumed_tail)
+        return text.split(b"\n", place + 1)[place].partition(b"\t")[0].decode()

@@ -3,9 +3,21 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
+from meshtag import kernels
+from meshtag.arrays import Array
+
 _DEFINED = re.compile(r"\(([a-z]{0,3}[A-Z][A-Za-z0-9]{1,8})[),;]")
 _CLAUSE_END = re.compile(r"[.;:,] |[()\[\]\0]")
 _REACH = 120
+
+
+def definition_places(text: str, codes: Array) -> list[Array]:
+    """`definitions` as two arrays. `codes` holds the text's code points."""
+    if kernels.available():
+        return kernels.text.definitions(codes)
+    return list(np.array(list(definitions(text)), np.int64).reshape(-1, 2).T)
 
 
 def definitions(text: str) -> Iterator[tuple[int, int]]:

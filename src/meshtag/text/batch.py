@@ -1,6 +1,8 @@
 """The citations that a model scores in one call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Self
 
 from meshtag.arrays import Array
 from meshtag.citation import Citation, Match
@@ -35,6 +37,15 @@ class Batch:
         if self._counts is None:
             self._counts = Counts.of(self.tokens)
         return self._counts
+
+    def with_citations(self, changed: Mapping[int, Citation]) -> Self:
+        """With other titles and abstracts in these rows. Only those are tokenised again."""
+        batch, own = copy(self), Batch(list(changed.values()), self.text_version)
+        batch.titles, batch.abstracts = list(self.titles), list(self.abstracts)
+        for row, citation in changed.items():
+            batch.titles[row], batch.abstracts[row] = citation.title, citation.abstract
+        batch._tokens, batch._counts = self.tokens.with_rows(list(changed), own.tokens), None
+        return batch
 
     def matches(self, starts: Array, ends: Array) -> tuple[Match, ...]:
         """Spans of tokens, first to last, as places in the text. One that lies within another is left out."""

@@ -11,15 +11,10 @@ from meshtag.arrays import Array
 
 END = "\0"  # closes a field; with the punctuation before a space, it is a chunk of its own
 
-_OTHER, _LETTER, _PUNCTUATION, _SPACE, _END, _FOREIGN = range(6)
-_ASCII = [chr(code) for code in range(128)]
-_CLASS = np.array(
-    [
-        _LETTER * c.isalnum() + _PUNCTUATION * (c in ".,;:?!") + _SPACE * c.isspace() + _END * (c == END)
-        for c in _ASCII
-    ]
-    + [_FOREIGN],
-    np.uint8,
+_OTHER, _LETTER, _PUNCTUATION, _SPACE, _END = range(5)
+_CLASS = bytes(
+    _LETTER * c.isalnum() + _PUNCTUATION * (c in ".,;:?!") + _SPACE * c.isspace() + _END * (c == END)
+    for c in map(chr, range(256))
 )
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 1 << 64)
@@ -30,6 +25,7 @@ _USUAL = 1 << 19  # characters; more than a batch of abstracts has
 class Chunks:
     """Offsets count code points. `bare` is the hash of a chunk without its final "s", if it has one."""
 
+    codes: Array  # the whole text
     starts: Array
     ends: Array
     hashes: Array
@@ -43,7 +39,7 @@ class Chunks:
         classes = _classes(codes)
         if kernels.available():
             starts, ends, hashes, bare = kernels.text.chunks(codes, classes, _BASE)
-            return cls(starts, ends, hashes, bare, classes[starts] == _END)
+            return cls(codes, starts, ends, hashes, bare, classes[starts] == _END)
         letter, alone = classes == _LETTER, classes == _END
         alone[:-1] |= (classes[:-1] == _PUNCTUATION) & (classes[1:] >= _SPACE)
         first, last = letter | alone, letter | alone
@@ -58,7 +54,7 @@ class Chunks:
         back = _powers(_INVERSE, len(codes)).take(starts)
         hashes = (sums[ends] - sums[starts]) * back
         bare = (sums[ends - (codes[ends - 1] == ord("s"))] - sums[starts]) * back
-        return cls(starts, ends, hashes, bare, classes[starts] == _END)
+        return cls(codes, starts, ends, hashes, bare, classes[starts] == _END)
 
 
 def _powers(base: int, count: int) -> Array:
@@ -72,8 +68,8 @@ def _usual_powers(base: int) -> Array:
 
 
 def _classes(codes: Array) -> Array:
-    classes: Array = _CLASS.take(codes, mode="clip")
-    foreign = np.flatnonzero(classes == _FOREIGN)
+    classes = np.frombuffer(bytearray(codes.astype(np.uint8)).translate(_CLASS), np.uint8)
+    foreign = np.flatnonzero(codes > 127)
     own = codes[foreign]
     characters = own.view("<U1")
     # A separate accent or a soft hyphen does not end a word.

@@ -12,7 +12,7 @@ import numpy as np
 import Stemmer
 
 from meshtag.arrays import Array, batched, members_of, ranges
-from meshtag.text.abbreviations import definitions
+from meshtag.text.abbreviations import definition_places
 from meshtag.text.chunk_cache import ChunkCache
 from meshtag.text.chunks import END, Chunks
 from meshtag.text.words import STOP_WORDS, american, pieces, singular, singular_noun
@@ -78,8 +78,7 @@ _CACHES = {version: ChunkCache(partial(_encode, version=version)) for version in
 
 def _expand(text: str, chunks: Chunks, table: Array, sizes: Array) -> tuple[Array, Array]:
     """Put its long form in the place of each use of an abbreviation, in the record that defines it."""
-    places = np.array(list(definitions(text)), np.int64).reshape(-1, 2)
-    long, short = np.searchsorted(chunks.ends, places, "right").T
+    long, short = np.searchsorted(chunks.ends, definition_places(text, chunks.codes), "right")
     record = (np.cumsum(chunks.closes) // 2).astype(np.uint64)
     keys = chunks.bare + record * np.uint64(0xBF58476D1CE4E5B9)
     defined, first = np.unique(keys[short], return_index=True)
@@ -137,6 +136,20 @@ class Tokens:
     def of_row(self, row: int) -> Self:
         bounds = self.bounds[2 * row : 2 * row + 3]
         return type(self)(self.table[bounds[0] : bounds[2]], bounds - bounds[0])
+
+    def with_rows(self, rows: Sequence[int], others: Self) -> Self:
+        """With the records of `others` in the place of these rows."""
+        assert self.spans is not None and others.spans is not None
+        starts = np.append(self.bounds[:-1], len(self.table) + others.bounds[:-1]).reshape(-1, 2)
+        sizes = np.append(np.diff(self.bounds), np.diff(others.bounds)).reshape(-1, 2)
+        chosen = np.arange(len(self))
+        chosen[list(rows)] = len(self) + np.arange(len(others))
+        places = ranges(starts[chosen].ravel(), sizes[chosen].ravel())
+        return type(self)(
+            np.concatenate([self.table, others.table]).take(places, axis=0),
+            np.append(0, np.cumsum(sizes[chosen])),
+            np.concatenate([self.spans, others.spans], axis=1).take(places, axis=1),
+        )
 
     @property
     def word(self) -> Array:

@@ -51,6 +51,18 @@ class QuantisedVectors:
         cosines: Array = products * others.scales[chosen] * self.scales[:, None]
         return cosines
 
+    def mutual_cosines(self, chosen: Array, leaders: int) -> Array:
+        """For each row of `chosen`: the first `leaders` of the vectors that it names, by all of them."""
+        if kernels.available():
+            products = kernels.dense.mutual_products(self._bytes, chosen, leaders)
+        else:
+            steps = self.steps.take(chosen, axis=0)
+            products = steps[:, :leaders] @ steps.transpose(0, 2, 1)
+        scales = self.scales.take(chosen)
+        products *= scales[:, :leaders, None]
+        products *= scales[:, None]
+        return products
+
     def only(self, rows: Array) -> Self:
         return type(self)(self.steps[rows], self.scales[rows])
 

@@ -60,13 +60,13 @@ class QualifierModel:
     of_contexts: Classifiers | None = None  # on `MentionContexts`; format 1 has none
 
     def log_odds(self, descriptors: Array) -> Array:
-        return self.odds[descriptors] / np.float32(ODDS_STEPS)
+        return self.odds.take(descriptors, axis=0) / np.float32(ODDS_STEPS)
 
     def probabilities(self, descriptors: Array) -> Array:
-        return _PROBABILITIES.take(self.odds[descriptors].view(np.uint8))
+        return _PROBABILITIES.take(self.odds.take(descriptors, axis=0).view(np.uint8))
 
     def allowed(self, descriptors: Array) -> Array:
-        allowed: Array = self.odds[descriptors] > FORBIDDEN
+        allowed: Array = self.odds.take(descriptors, axis=0) > FORBIDDEN
         return allowed
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Self:

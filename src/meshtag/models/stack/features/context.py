@@ -71,9 +71,8 @@ def similarity_features(inputs: ContextInputs) -> Features:
     finalists, priors, vectors = inputs.finalists, inputs.base.priors, inputs.base.label_vectors
     if vectors is None:
         return {}
-    steps, scales = vectors.steps.take(finalists.labels, axis=0), vectors.scales[finalists.labels]
     leaders = min(_LEADERS, finalists.shape[1])
-    cosines = steps[:, :leaders] @ steps.transpose(0, 2, 1) * scales[:, :leaders, None] * scales[:, None]
+    cosines = vectors.mutual_cosines(finalists.labels, leaders)
     cosines *= 1 - np.eye(leaders, finalists.shape[1], dtype=np.float32)
     weights = (inputs.probabilities * ~priors.is_check_tag[finalists.labels])[:, :leaders, None]
     ahead = np.triu(np.ones((leaders, finalists.shape[1]), np.float32), 1)
