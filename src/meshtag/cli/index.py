@@ -139,10 +139,10 @@ def command(
         format_name, citations = format_for_catalogue(format_name, citations)
 
     tune_process()
-    from meshtag.indexer import Indexer
+    from meshtag.indexer.forking import ForkingIndexer
     from meshtag.models.base import Capability
 
-    indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
+    indexer = ForkingIndexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
     if explain and Capability.EXPLAIN not in indexer.stored.model.capabilities:
         warn("this model gives no evidence, so --explain shows none")
     with destination(output) as stream:

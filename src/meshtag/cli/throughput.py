@@ -3,12 +3,14 @@
 import atexit
 import ctypes
 import gc
+import os
 import sys
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # glibc's malloc.h
 
 
 def tune_process() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin, and never get any work
     gc.set_threshold(100_000)  # loading and indexing make many objects, and hardly any cycles
     atexit.register(gc.freeze)  # spares the last collection
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):

@@ -35,12 +35,17 @@ Frame = TypeVar("Frame")
 
 
 @dataclass(frozen=True)
-class _Request:
+class IndexRequest:
     limit: int | None
     threshold: float
     explain: bool
     mesh_filter: bool
     check_tags: bool = True
+
+
+def batch_size(jobs: int) -> int:
+    """Memory grows with the records in hand, and more so without the kernels."""
+    return max(_LEAST_BATCH, _BATCH * (2 if kernels.available() else 1) // max(jobs, 2))
 
 
 class Indexer:
@@ -56,7 +61,7 @@ class Indexer:
         if profile not in stored.model.profiles:
             profile = DEFAULT_PROFILE
         model = stored.model.in_profile(profile)
-        self.stored = stored
+        self.stored, self._profile = stored, profile
         self.threshold = self._own_threshold = stored.manifest.threshold_in(profile)
         self.vocabulary = (
             load_vocabulary(mesh, base=stored.vocabulary, progress=progress) if mesh else stored.vocabulary
@@ -128,11 +133,8 @@ class Indexer:
         if jobs < 1:
             raise UsageError(f"jobs must be 1 or more, not {jobs}")
         threshold = self.threshold if threshold is None else threshold
-        request = _Request(limit, threshold, explain, mesh_filter, check_tags)
-        # Memory grows with the records in hand, and more so without the kernels.
-        size = max(_LEAST_BATCH, _BATCH * (2 if kernels.available() else 1) // max(jobs, 2))
-        batches = map_in_order(partial(self._index_any_length, request), batched(records, size), jobs, _AHEAD)
-        return (pair for batch in batches for pair in batch)
+        request = IndexRequest(limit, threshold, explain, mesh_filter, check_tags)
+        return (pair for batch in self._batches(request, records, jobs) for pair in batch)
 
     def index_frame(
         self, frame: Frame, title: Columns = None, abstract: Columns = None, **options: Any
@@ -148,18 +150,22 @@ class Indexer:
     def score_batch(self, citations: list[Citation], threshold: float) -> csr_array:
         """The scores that reach `threshold`, citations by the descriptors of `vocabulary`."""
         *_, scores = self._predict(citations, RANKING_DEPTH, threshold)
-        chosen = self._choose(scores, _Request(RANKING_DEPTH, threshold, False, False))
+        chosen = self._choose(scores, IndexRequest(RANKING_DEPTH, threshold, False, False))
         if self._numbered is self.vocabulary:
             return chosen
         numbers = [self.vocabulary.numbers[self._numbered.uis[number]] for number in chosen.indices]
         return csr_array((chosen.data, numbers, chosen.indptr), (len(citations), len(self.vocabulary)))
 
-    def _index_any_length(self, request: _Request, citations: list[Citation]) -> Indexed:
+    def _batches(self, request: IndexRequest, records: Iterator[Citation], jobs: int) -> Iterator[Indexed]:
+        batches = batched(records, batch_size(jobs))
+        return map_in_order(partial(self._index_any_length, request), batches, jobs, _AHEAD)
+
+    def _index_any_length(self, request: IndexRequest, citations: list[Citation]) -> Indexed:
         usual = [citation for citation in citations if not is_long(citation)]
         results = iter(self._index_batch(request, usual) if usual else ())
         return [(c, self._index_long(request, c)) if is_long(c) else next(results) for c in citations]
 
-    def _index_long(self, request: _Request, citation: Citation) -> Headings:
+    def _index_long(self, request: IndexRequest, citation: Citation) -> Headings:
         wide = replace(
             request, limit=None, threshold=min(request.threshold, PASSAGE_THRESHOLD), mesh_filter=False
         )
@@ -181,7 +187,7 @@ class Indexer:
         scores = screening.allowed(prediction.scores, self._numbered.is_check_tag)
         return screening, screening.english, prediction, scores
 
-    def _index_batch(self, request: _Request, citations: list[Citation]) -> list[tuple[Citation, Headings]]:
+    def _index_batch(self, request: IndexRequest, citations: list[Citation]) -> Indexed:
         model, depth = self._model, max(RANKING_DEPTH, request.limit or 0)
         screening, batch, prediction, scores = self._predict(citations, depth, request.threshold)
         chosen, warnings = self._choose(scores, request), screening.warnings()
@@ -216,7 +222,7 @@ class Indexer:
             for row, (start, end) in enumerate(pairwise(chosen.indptr.tolist()))
         ]
 
-    def _concepts(self, request: _Request, batch: Batch, prediction: Prediction) -> list[list[Heading]]:
+    def _concepts(self, request: IndexRequest, batch: Batch, prediction: Prediction) -> list[list[Heading]]:
         """Each record's supplementary concepts, under the same threshold and limit as its headings."""
         found: list[list[Heading]] = [[] for _ in range(len(batch))]
         if (scores := prediction.supplementary) is not None:
@@ -238,7 +244,7 @@ class Indexer:
                 found[row].append(Heading(table.ui(number), table.name(number), score, evidence=evidence))
         return found
 
-    def _choose(self, scores: csr_array, request: _Request) -> csr_array:
+    def _choose(self, scores: csr_array, request: IndexRequest) -> csr_array:
         # The threshold applies to the score as it is shown.
         shown = scores.data.astype(np.float64).round(4)
         kept = (shown >= request.threshold) & self._current[scores.indices]

@@ -112,12 +112,16 @@ def _in_other_script(text: str) -> bool:
 
 def _odds_against_english(text: str) -> float:
     """Scaled by the root of the length, as the identifier scales its own probabilities."""
-    with _LOADING:
-        identifier = _identifier()
-    ranked = identifier.rank(text.lower())
+    load_identifier()
+    ranked = _identifier().rank(text.lower())
     english = max(score for language, score in ranked if language in _NOT_FOREIGN)
     other = max(score for language, score in ranked if language not in _NOT_FOREIGN)
     return float((other - english) / max(len(text), 1) ** 0.5)
+
+
+def load_identifier() -> None:
+    with _LOADING:
+        _identifier()
 
 
 @cache
