@@ -14,8 +14,12 @@ from meshtag.models.stack.base_models import BaseModels
 from meshtag.models.stack.features import CandidateFeatures
 from meshtag.models.stack.mlp import MLP
 from meshtag.models.stack.reranker import Pruning, Reranker, RerankOutput
+from meshtag.models.stack.senses.proper_names import with_proper_names
+from meshtag.models.stack.senses.sites import with_sites
 from meshtag.models.stack.thresholds import Thresholds
 from meshtag.models.storage import load_arrays, save_arrays
+from meshtag.text.terms import Mentions
+from meshtag.text.tokens import Tokens
 
 
 class _ProfileFile(msgspec.Struct):
@@ -38,8 +42,19 @@ class MetaModel:
     def members(self) -> set[str]:
         return {name.partition(".")[0] for name in self.reranker.features} & METHODS.keys()
 
-    def rerank(self, base: BaseModels, features: CandidateFeatures, abstains: Array) -> RerankOutput:
+    def rerank(
+        self,
+        base: BaseModels,
+        features: CandidateFeatures,
+        abstains: Array,
+        tokens: Tokens | None = None,
+        mentions: Mentions | None = None,
+    ) -> RerankOutput:
+        """Given the text and its mentions, this corrects wrong senses too. Tuning does without."""
         reranked = self.reranker(base, features)
+        if tokens is not None and mentions is not None and base.proposes_related:  # not in format 1
+            reranked = with_proper_names(reranked, base, tokens, mentions)
+            reranked = with_sites(reranked, base, tokens, mentions)
         finalists, probabilities = reranked.finalists, reranked.probabilities
         if self.implications:
             source, target, _ = finalists.links(base.priors.implications)

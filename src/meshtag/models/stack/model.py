@@ -6,13 +6,14 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from meshtag.arrays import Array, from_columns, top_entries
+from meshtag.arrays import Array, top_entries
 from meshtag.citation import Evidence
 from meshtag.mesh import Vocabulary
 from meshtag.models.base import DEFAULT_PROFILE, Annotations, Capability, Model, Prediction, Task
 from meshtag.models.stack.adaptation import Adapter
 from meshtag.models.stack.base_models import BaseModels, BaseOutputs
 from meshtag.models.stack.features import extract_features
+from meshtag.models.stack.heads.protection import Protection
 from meshtag.models.stack.heads.publication_types import choose_types
 from meshtag.models.stack.heads.qualifiers import QualifierInputs, choose_qualifiers
 from meshtag.models.stack.heads.stars import choose_stars
@@ -31,6 +32,7 @@ class StackPrediction(Prediction):
     outputs: BaseOutputs
     reranked: RerankOutput
     contexts: MentionContexts
+    protection: Protection
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class Stack(Model):
         outputs = base.predict(batch, self.options.profiles[self.profile])
         candidates = select_candidates(outputs, base.priors, size)
         features = extract_features(batch, base, outputs, candidates, meta.reranker.features)
-        reranked = meta.rerank(base, features, outputs.abstains)
-        scores = from_columns(candidates.labels, reranked.all_probabilities, len(base.priors))
+        reranked = meta.rerank(base, features, outputs.abstains, batch.tokens, outputs.mentions)
+        scores = reranked.scores(candidates, len(base.priors))
         if self.adapter:
             scores, reranked = self.adapter.corrected(batch, base, scores, reranked)
         types = meta.type_probabilities(outputs.type_margins, outputs.abstains)
@@ -74,6 +76,7 @@ class Stack(Model):
             outputs=outputs,
             reranked=reranked,
             contexts=MentionContexts.of(batch.tokens, outputs.mentions),
+            protection=Protection.of(batch.tokens, outputs.mentions),
         )
 
     def annotate(
@@ -90,6 +93,7 @@ class Stack(Model):
             base.classifiers.qualifiers,
             base.priors,
             prediction.contexts,
+            prediction.protection,
         )
         qualifiers = choose_qualifiers(inputs, meta.qualifiers, meta.thresholds, rows, cells, major)
         return Annotations(major.tolist(), qualifiers)

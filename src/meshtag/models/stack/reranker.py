@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
+from scipy.sparse import csr_array
 
 from meshtag import kernels
-from meshtag.arrays import Array, sigmoid, top_columns
+from meshtag.arrays import Array, from_columns, sigmoid, top_columns
 from meshtag.models.common.candidates import Candidates
 from meshtag.models.stack.base_models import BaseModels
 from meshtag.models.stack.features import CandidateFeatures, extract_context
@@ -123,6 +124,17 @@ class RerankOutput:
         probabilities = self.first_probabilities.copy()
         probabilities[self.finalists.rows, self.places] = self.probabilities
         return probabilities
+
+    def scores(self, candidates: Candidates, width: int) -> csr_array:
+        """Records by descriptors. A namesake that took a finalist's place has only that score."""
+        labels, probabilities, finalists = candidates.labels, self.all_probabilities, self.finalists
+        rows, places = np.nonzero(labels[finalists.rows, self.places] != finalists.labels)
+        if len(rows):
+            labels, namesakes = labels.copy(), finalists.labels[rows, places]
+            which, former = np.nonzero(labels[rows] == namesakes[:, None])
+            probabilities[rows[which], former] = 0
+            labels[rows, self.places[rows, places]] = namesakes
+        return from_columns(labels, probabilities, width)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from meshtag.arrays import Array, sigmoid, top_columns
 from meshtag.citation import Qualifier
+from meshtag.models.stack.heads.protection import Protection
 from meshtag.models.stack.heads.qualifier_tree import lineal
 from meshtag.models.stack.mention_contexts import MentionContexts
 from meshtag.models.stack.mlp import MLP
@@ -27,6 +28,7 @@ class QualifierInputs:
     model: QualifierModel
     priors: LabelPriors
     contexts: MentionContexts
+    protection: Protection | None = None  # training does without
 
     def of(self, rows: Array, places: Array) -> tuple[Array, Array, Array]:
         """For some finalists: the network's inputs, their categories, and offsets to its outputs."""
@@ -57,7 +59,10 @@ def qualifier_probabilities(
     values, categories, offsets = inputs.of(rows, places)
     outputs = sigmoid((network(values, categories) + offsets).astype(np.float32))
     probabilities, stars = np.split(outputs, 2, axis=1)
-    probabilities = probabilities * inputs.model.allowed(inputs.reranked.finalists.labels[rows, places])
+    labels = inputs.reranked.finalists.labels[rows, places]
+    if inputs.protection and inputs.model.of_contexts is not None:  # not in format 1
+        inputs.protection.correct(probabilities, inputs.model.names, rows, labels)
+    probabilities = probabilities * inputs.model.allowed(labels)
     if thresholds.redundant_qualifier < 1:
         probabilities[_redundant(probabilities, inputs.model.names)] *= thresholds.redundant_qualifier
     least = top_columns(probabilities, _MOST_QUALIFIERS)[1][:, -1:]
