@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import sys
+from functools import partial
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # glibc's malloc.h
 
@@ -18,3 +19,5 @@ def tune_process() -> None:
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 128 << 20)
         libc.mallopt(_M_TOP_PAD, 16 << 20)
+        if hasattr(libc, "malloc_trim"):  # or each worker would get its own copy of the free pages
+            os.register_at_fork(before=partial(libc.malloc_trim, 0))

@@ -54,7 +54,7 @@ class ForkingIndexer(Indexer):
             pool.submit(load_identifier)
             yield from self._batches(request, islice(records, _FIRST), 1)
         with forked(partial(self._answer, request), jobs) as ask:
-            batches = batched(records, batch_size(jobs))
+            batches = batched(records, batch_size(jobs + 2))  # a worker needs more memory than a thread
             yield from map_in_order(partial(self._index_through, ask, request), batches, jobs + 1, jobs)
 
     def _index_through(self, ask: Function, request: IndexRequest, citations: list[Citation]) -> Indexed:
