@@ -151,6 +151,33 @@ def test_suggested_concepts_are_written_and_replaced(format):
         assert again == direct
 
 
+WITH_SEMICOLONS = ["CYCD3;1 protein, Arabidopsis", "malic enzyme 2; human", "pir2 protein, S pombe;"]
+
+
+@pytest.mark.parametrize("format", RECORD_FORMATS)
+def test_a_concepts_name_is_not_cut_at_its_semicolon(format):
+    names = [*WITH_SEMICOLONS, "lecanemab"]
+    concepts = [Heading("", name, 0.5) for name in names]
+    bare = "PMID- 1\nTI  - One\nMH  - Humans\nOT  - mine\n"
+    [own] = parsed(written(parsed(bare + "".join(f"RN  - 0 ({name})\n" for name in names)), format))
+    assert ([concept.name for concept in own.supplementary], subjects(own)[-1]) == (names, ["mine"])
+
+    once = written(parsed(bare), format, Headings([ASTHMA], supplementary=concepts))
+    assert subjects(parsed(once)[0]) == subjects(parsed(bare)[0])
+    again, direct = (parsed(written(parsed(data), format, Headings())) for data in (once, bare))
+    assert again == direct
+
+    for kept in (concepts[:2], concepts[2:]):
+        for citations in ([own], parsed(bare)):
+            final = Headings([HUMANS], supplementary=kept)
+            [back] = parsed(written(citations, format, final, reviewed=True))
+            decided = reviewed_headings(back)
+            assert [label.name for label in (*decided, *decided.supplementary)] == [
+                label.name for label in (HUMANS, *kept)
+            ]
+            assert subjects(back)[-1] == ["mine"]
+
+
 @pytest.mark.parametrize("format", ["jsonl", "csv", "tsv", "table", "html"])
 def test_warnings_show(format):
     assert b"not-english" in written(parsed(INDEXED), format, Headings(warnings=["not-english"]))

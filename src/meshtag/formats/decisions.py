@@ -33,7 +33,7 @@ def _in_named_fields(original: Original) -> _Written | None:
         "labels": [values.get("meshtag_headings", ""), values.get("meshtag_supplementary", "")],
         "types": [values.get("meshtag_publication_types", "")],
     }
-    return listed(fields, "labels"), listed(fields, "types")
+    return listed(fields, "labels", with_concepts=True), listed(fields, "types")
 
 
 def _in_marked_values(values: Iterable[str]) -> _Written | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import cache
 
 from meshtag.citation import AssignedHeading
@@ -10,7 +10,6 @@ from meshtag.formats.notation import parse_heading
 from meshtag.formats.output import bundled_vocabulary
 from meshtag.formats.qualifiers import QUALIFIER_UIS
 
-_MOST_PARTS = 6  # of a heading, between its commas
 _EMTREE_SIGNS = {"human", "nonhuman", "article", "priority journal", "controlled study"}
 _MEDLINE_PROVIDER = re.compile(r"\bNLM\b|\bPubMed\b(?! Central)|Ovid MEDLINE|\bcmedm\b|\bmdc\b")
 
@@ -30,16 +29,6 @@ def split_keywords(keywords: list[str], provider: str) -> tuple[list[str], list[
         return [], keywords
     mesh = {word for word, found in candidates.items() if _is_surely_mesh(found) or _is_term(found.name)}
     return [word for word in keywords if word in mesh], [word for word in keywords if word not in mesh]
-
-
-def rejoined(parts: Sequence[str], is_heading: Callable[[str], bool], joint: str = ", ") -> Iterator[str]:
-    """The items of a list that was cut at every comma, with headings like `Child, Preschool` whole again."""
-    start = 0
-    while start < len(parts):
-        ends = range(min(start + _MOST_PARTS, len(parts)), start + 1, -1)
-        end = next((end for end in ends if is_heading(joint.join(parts[start:end]))), start + 1)
-        yield joint.join(parts[start:end])
-        start = end
 
 
 def is_descriptor(text: str) -> bool:

@@ -1,11 +1,13 @@
 """Headings as text, such as `Asthma/*drug therapy`, and the mark that tells ours from anyone else's."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import filterfalse
 
 from meshtag.citation import AssignedHeading, AssignedQualifier, Citation, Heading, Headings
 from meshtag.formats.cleaning import one_line, tidy
+from meshtag.formats.output import bundled_vocabulary
 from meshtag.formats.qualifiers import QUALIFIER_UIS
 from meshtag.labels import LABEL_SPACES
 
@@ -13,6 +15,7 @@ MARK = "[meshtag]"
 REVIEWED = "were chosen in review by a person"
 TYPE_NOTE = "Publication type: "
 
+_MOST_PARTS = 6  # of a name, between its commas or semicolons
 _UI = re.compile(r"<?(?:https?://\S+[/=#]|mesh:)?(D\d{6}(?:\d{3})?)(Q\d{6})?>?(?::.*)?", re.IGNORECASE)
 _URI = re.compile(r"<?(https?://\S+?)>?")
 _OVID_QUALIFIER = re.compile(r"/[a-z]{2}(?:, ?[a-z]{2})* \[")  # Asthma/dt [Drug Therapy]
@@ -69,12 +72,37 @@ def provenance(suggested: Headings, reviewed: bool = False) -> str:
     return marked(f"Marked headings {origin} from MeSH{year}, not assigned by NLM")
 
 
+def rejoined(parts: Sequence[str], is_heading: Callable[[str], bool], joint: str = ", ") -> Iterator[str]:
+    """The items of a list that was cut at every `joint`, with names like `Child, Preschool` whole again."""
+    start = 0
+    while start < len(parts):
+        ends = range(min(start + _MOST_PARTS, len(parts)), start + 1, -1)
+        end = next((end for end in ends if is_heading(joint.join(parts[start:end]))), start + 1)
+        yield joint.join(parts[start:end])
+        start = end
+
+
+def between_semicolons(text: str) -> list[str]:
+    """A list's items, with a concept's name like `CYCD3;1 protein, Arabidopsis` left whole."""
+    return list(rejoined(text.split(";"), _is_concept_with_semicolon, ";"))
+
+
+def _is_concept_with_semicolon(text: str) -> bool:
+    return tidy(text.strip().removesuffix(MARK)).casefold() in _concepts_with_semicolons()
+
+
+@cache
+def _concepts_with_semicolons() -> frozenset[str]:
+    names = (text.partition("\t")[0] for text in bundled_vocabulary().supplementary.texts() if ";" in text)
+    return frozenset(name.casefold() for name in names if ";" in name)
+
+
 def without_ours(value: str) -> str:
     """A value without what an earlier run added, even if a reference manager has joined it to others."""
     if not re.search(r"\[\}?meshtag\{?\]", value):
         return value
     rest = re.sub(r"<p>[^<]*+</p>", lambda paragraph: "" if is_ours(paragraph[0]) else paragraph[0], value)
-    lines = (";".join(part for part in line.split(";") if not is_ours(part)) for line in rest.split("\n"))
+    lines = (";".join(filterfalse(is_ours, between_semicolons(line))) for line in rest.split("\n"))
     rest = "\n".join(filter(str.strip, lines))
     return rest if re.sub(r"<[^<>]*+>", "", rest).strip() else ""
 

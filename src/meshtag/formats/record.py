@@ -11,10 +11,10 @@ from meshtag.citation import Citation, Headings
 from meshtag.errors import MeshtagError
 from meshtag.formats.cleaning import as_pmid, doi_in, is_absent, prose, tidy, year_in
 from meshtag.formats.keywords import split_keywords
-from meshtag.formats.notation import is_ours, parse_concepts, parse_headings
+from meshtag.formats.notation import MARK, between_semicolons, is_ours, parse_concepts, parse_headings
 from meshtag.formats.source import InputFile
 
-_SEPARATOR = re.compile(r"[;|\n]")
+_SEPARATOR, _LINE_OR_BAR = re.compile(r"[;|\n]"), re.compile(r"[|\n]")
 
 
 class Moment(msgspec.Struct, frozen=True):
@@ -109,12 +109,19 @@ def first(fields: Fields, role: str) -> str:
     return next(filter(None, map(tidy, fields[role])), "") if role in fields else ""
 
 
-def listed(fields: Fields, role: str) -> list[str]:
-    """The items of a role whose values may be lists, without those that we added."""
+def listed(fields: Fields, role: str, *, with_concepts: bool = False) -> list[str]:
+    """The items of a role whose values may be lists, without those that we added.
+
+    `with_concepts` says that supplementary concepts may be among them, whose names can hold a semicolon.
+    """
     if not (values := fields.get(role)):
         return []
-    items = map(tidy, _SEPARATOR.split(";".join(values)))
-    return [item for item in items if item and not is_ours(item)]
+    text = "|".join(values)
+    if with_concepts or role == "supplementary" or MARK in text:
+        parts = [item for part in _LINE_OR_BAR.split(text) for item in between_semicolons(part)]
+    else:
+        parts = _SEPARATOR.split(text)
+    return [item for item in map(tidy, parts) if item and not is_ours(item)]
 
 
 def pmid_of(fields: Fields) -> str:

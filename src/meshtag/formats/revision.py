@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from meshtag.citation import AssignedHeading, AssignedQualifier, Citation, Heading, Headings
 from meshtag.formats.cleaning import tidy
-from meshtag.formats.notation import parse_concepts, parse_heading, parse_headings, spell
+from meshtag.formats.notation import parse_concepts, parse_heading, parse_headings, rejoined, spell
 from meshtag.formats.record import listed
 from meshtag.labels import LABEL_SPACES
 
@@ -85,11 +85,17 @@ def revised(value: str, changes: dict[str, str]) -> str:
     """A value, which may be a list, with these changes made to its items; empty if none is left."""
     if tidy(value) in changes:
         return changes[tidy(value)]
-    parts = re.split(r"([;|\n]\s*)", value)
-    items = [
-        (joint, changes.get(tidy(item), item))
-        for joint, item in zip(["", *parts[1::2]], parts[::2], strict=True)
-    ]
-    if not any(tidy(item) in changes for item in parts[::2]):
+
+    def parted(piece: str) -> tuple[str, str]:
+        """The separator that leads it, and the item."""
+        item = re.sub(r"\A[;|\n]\s*", "", piece)
+        return piece.removesuffix(item), item
+
+    def is_changed(piece: str) -> bool:
+        return tidy(parted(piece)[1]) in changes
+
+    pieces = list(rejoined(re.findall(r"(?:[;|\n]\s*|\A)[^;|\n]*", value), is_changed, ""))
+    if not any(map(is_changed, pieces)):
         return value
-    return "".join(joint + item for joint, item in items if item).lstrip(";| \n")
+    items = ((joint, item, changes.get(tidy(item), item)) for joint, item in map(parted, pieces))
+    return "".join(joint + new for joint, old, new in items if new or not old).lstrip(";| \n")

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from meshtag.citation import Citation
 from meshtag.formats.cleaning import group_author, labelled_pmids, one_line
-from meshtag.formats.keywords import apart_from, is_descriptor, rejoined, split_keywords
-from meshtag.formats.notation import is_ours, without_ours
+from meshtag.formats.keywords import apart_from, is_descriptor, split_keywords
+from meshtag.formats.notation import is_ours, rejoined, without_ours
 from meshtag.formats.record import (
     Fields,
     Found,
@@ -134,8 +134,11 @@ def _split_outside_braces(text: str, separator: str) -> list[str]:
 
 
 def as_keyword(text: str) -> str:
-    """Zotero splits keywords at every comma, in braces or not, so those that we write have none."""
-    return " ".join(text.replace(",", " ").split())
+    """Zotero splits keywords at every comma, in braces or not, so those that we write have none.
+
+    Nor have they a semicolon, which would be taken for the separator of the whole list.
+    """
+    return " ".join(re.sub("[,;]", " ", text).split())
 
 
 def _authors(value: str) -> list[str]:

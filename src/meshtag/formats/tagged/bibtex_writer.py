@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection
 
 from meshtag.citation import Citation, Headings
-from meshtag.formats.keywords import rejoined
 from meshtag.formats.metadata import GroupName, metadata_of
-from meshtag.formats.notation import marked, new_headings, new_labels, spell, without_ours
+from meshtag.formats.notation import marked, new_headings, new_labels, rejoined, spell, without_ours
 from meshtag.formats.output import Output
 from meshtag.formats.record import Original, Results, listed, original_in
 from meshtag.formats.revision import revised, revisions

@@ -71,7 +71,11 @@ def _with_listings(found: Fields, notes: list[str]) -> Fields:
     for role, label in LISTING_NOTES.items():
         if listings := [note.removeprefix(label) for note in notes if note.startswith(label)]:
             found[role] = listed({role: listings}, role)  # "none" is no item
-            keywords = [*listed(found, "author_keywords"), *listed(found, "keywords")]
+            keywords = [
+                word
+                for kind in ("author_keywords", "keywords")
+                for word in listed(found, kind, with_concepts=True)
+            ]
             found["keywords"], found["author_keywords"] = [], apart_from(keywords, found[role])
     return found
 
