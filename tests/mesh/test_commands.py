@@ -98,3 +98,15 @@ def test_diff_of_qualifiers(run, mesh, tmp_path):
     assert run("mesh", "diff", old, new).stdout == "deleted\tQ000002\tmanpower\t\n"
     assert run("mesh", "diff", old, mesh).exit_code == 2
     assert run("mesh", "diff", mesh, mesh.with_name("supp2024.xml")).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "command", [["evaluate"], ["evaluate", "--predictions", "predictions"], ["corpus", "stats"]]
+)
+def test_a_warning_about_the_mesh_file_is_shown(run, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "desc.xml").write_bytes(descriptor_xml(DESCRIPTORS))
+    (tmp_path / "records").write_text('{"id": "1", "title": "Asthma", "headings": [{"ui": "D001249"}]}')
+    (tmp_path / "predictions").write_text('{"id": "1", "headings": []}')
+    result = run(*command, "records", "--mesh", "desc.xml")
+    assert (result.exit_code, "desc.xml: the MeSH year is unknown" in result.stderr) == (0, True)

@@ -39,9 +39,11 @@ def _open(
     from meshtag.corpus.labelled import Files
     from meshtag.corpus.prepare import Cleaned
     from meshtag.mesh import load_vocabulary
+    from meshtag.progress import Progress
 
     citations = Files(files, **reading)
-    return Cleaned(citations, ", ".join(map(str, files)), load_vocabulary(mesh), Selection(**conditions))
+    vocabulary = load_vocabulary(mesh, progress=Progress(visible=True))
+    return Cleaned(citations, ", ".join(map(str, files)), vocabulary, Selection(**conditions))
 
 
 def _spare_inputs(files: tuple[Path, ...], output: Path) -> None:

@@ -10,6 +10,7 @@ from meshtag.cli import options
 from meshtag.cli.reading import reading_options
 from meshtag.errors import OutputError, UsageError, needs_extra
 from meshtag.files import atomic_file, writing
+from meshtag.progress import Progress
 
 if TYPE_CHECKING:
     from meshtag.evaluation.summary import MetricTable
@@ -80,11 +81,13 @@ def command(
         with writing(report):
             report.mkdir(parents=True, exist_ok=True)
 
-    gold = read_gold(file, reading, _warn)
+    gold, progress = read_gold(file, reading, _warn), Progress(visible=True)
     if predictions:
-        evaluation = evaluate_predictions(gold, predictions, mesh=mesh, threshold=threshold or 0, warn=_warn)
+        evaluation = evaluate_predictions(
+            gold, predictions, mesh=mesh, threshold=threshold or 0, warn=_warn, progress=progress
+        )
     else:
-        indexer = Indexer.load(model, mesh=mesh, profile=profile)
+        indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=progress)
         evaluation = evaluate_model(gold, indexer, threshold=threshold, jobs=jobs, warn=_warn)
 
     if report:

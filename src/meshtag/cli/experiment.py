@@ -57,7 +57,7 @@ def command(
         test or find_file(data, "test"),
     )
     progress = Progress(visible=True)
-    experiment = Experiment(plan, output, kept_vocabulary(output, mesh), files)
+    experiment = Experiment(plan, output, kept_vocabulary(output, mesh, progress), files)
     names = [name.strip() for given in only for name in given.split(",")] or list(plan.runs)
     experiment.run([] if report_only else names, jobs=jobs, progress=progress)
     report = Report(experiment)

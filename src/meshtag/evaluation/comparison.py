@@ -29,6 +29,7 @@ class Comparison:
     scores: csr_array
     chosen: csr_array
     other_counts: dict[str, OverlapCounts]
+    unknown_concepts: Sequence[str] = ()
 
 
 class _LabelColumns:
@@ -49,19 +50,33 @@ def _informative(publication_types: Iterable[str]) -> set[object]:
     return {name.casefold() for name in publication_types if not is_ignored_type(name)}
 
 
-def _label_sets(assigned: Sequence[AssignedHeading], suggested: Sequence[Heading]) -> SetPair:
-    """Labels are compared by UI. One that has only a name takes the UI that either side gives that name."""
-    labels: list[AssignedHeading | Heading] = [*assigned, *suggested]
-    uis = {label.name.casefold(): label.ui for label in labels if label.ui}
+class _ConceptKeys:
+    """Concepts are compared by UI. A name takes the UI that either side gives it, or else the vocabulary."""
 
-    def key(label: AssignedHeading | Heading) -> str:
-        return label.ui or uis.get(label.name.casefold(), label.name.casefold())
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._concepts = vocabulary.supplementary
+        self.unknown: dict[str, None] = {}  # an ordered set
 
-    return set(map(key, assigned)), set(map(key, suggested))
+    def sets(self, assigned: Sequence[AssignedHeading], suggested: Sequence[Heading]) -> SetPair:
+        labels: list[AssignedHeading | Heading] = [*assigned, *suggested]
+        uis = {label.name.casefold(): label.ui for label in labels if label.ui}
+
+        def key(label: AssignedHeading | Heading) -> str:
+            text = label.ui or uis.get(label.name.casefold(), label.name)
+            if (number := self._concepts.resolve(text)) is not None:
+                return self._concepts.ui(number)
+            self.unknown[text] = None
+            return text.casefold()
+
+        return set(map(key, assigned)), set(map(key, suggested))
 
 
 def _other_sets(
-    citation: Citation, chosen: Headings, column: _LabelColumns, commonest_qualifiers: Mapping[str, str]
+    citation: Citation,
+    chosen: Headings,
+    column: _LabelColumns,
+    concepts: _ConceptKeys,
+    commonest_qualifiers: Mapping[str, str],
 ) -> dict[str, SetPair]:
     """The sets to compare, for each kind of information that the record's source kept."""
     assigned = citation.headings
@@ -79,7 +94,7 @@ def _other_sets(
         found["publication_type"] = types
     for space in LABEL_SPACES:
         if space is not DESCRIPTORS and (labels := space.assigned(citation)) is not None:
-            found[space.key] = _label_sets(labels, space.suggested(chosen))
+            found[space.key] = concepts.sets(labels, space.suggested(chosen))
     return found
 
 
@@ -87,7 +102,7 @@ def compare(
     predictions: Iterable[PredictedRecord], vocabulary: Vocabulary, commonest_qualifiers: Mapping[str, str]
 ) -> Comparison:
     """Gather the records that have assigned headings; the others cannot be scored."""
-    column = _LabelColumns(vocabulary)
+    column, concepts = _LabelColumns(vocabulary), _ConceptKeys(vocabulary)
     gold, chosen = [], []
     values, indices, indptr = array("d"), array("i"), array("i", [0])
     others: dict[str, list[SetPair]] = {}
@@ -103,7 +118,7 @@ def compare(
         values.extend(best.values())
         indptr.append(len(indices))
         for name, pair in _other_sets(
-            prediction.citation, prediction.chosen, column, commonest_qualifiers
+            prediction.citation, prediction.chosen, column, concepts, commonest_qualifiers
         ).items():
             others.setdefault(name, []).append(pair)
 
@@ -114,4 +129,5 @@ def compare(
         scores=csr_array(tuple(map(np.array, (values, indices, indptr))), shape=(len(gold), width)),
         chosen=from_rows(chosen, width),
         other_counts={name: OverlapCounts.of_sets(pairs) for name, pairs in others.items()},
+        unknown_concepts=list(concepts.unknown),
     )

@@ -17,7 +17,7 @@ from meshtag.indexer import Indexer
 from meshtag.mesh import BUNDLED_MODEL, Vocabulary, load_vocabulary
 from meshtag.models.base import Capability
 from meshtag.models.storage import Manifest, StoredModel, load_arrays, read_manifest
-from meshtag.progress import counted
+from meshtag.progress import SILENT, Progress, counted
 
 Warn = Callable[[str], None]
 
@@ -56,6 +56,11 @@ def _compare(
             f"{counted(len(unknown), 'heading')} not in the vocabulary (such as {'; '.join(unknown[:3])}): "
             "scored, with no place in the tree"
         )
+    if len(vocabulary.supplementary) and (concepts := comparison.unknown_concepts):
+        warn(
+            f"{counted(len(concepts), 'supplementary concept')} not in the vocabulary "
+            f"(such as {'; '.join(concepts[:3])}): scored as written"
+        )
     return comparison
 
 
@@ -74,11 +79,17 @@ def evaluate_model(
 
 
 def evaluate_predictions(
-    gold: list[Citation], predictions: Path, *, mesh: Path | None = None, threshold: float = 0, warn: Warn
+    gold: list[Citation],
+    predictions: Path,
+    *,
+    mesh: Path | None = None,
+    threshold: float = 0,
+    warn: Warn,
+    progress: Progress = SILENT,
 ) -> Evaluation:
     """Score a predictions file. It says nothing of training, so frequencies are the bundled model's."""
     bundled = load_vocabulary()
-    vocabulary = load_vocabulary(mesh, base=bundled) if mesh else bundled
+    vocabulary = load_vocabulary(mesh, base=bundled, progress=progress) if mesh else bundled
     return Evaluation(
         _compare(from_file(predictions, gold, threshold, warn), vocabulary, {}, warn),
         vocabulary,

@@ -43,9 +43,10 @@ def _fingerprint(*parts: Any) -> bytes:
     return hashlib.sha256(msgspec.json.encode([FORMAT_VERSION, parts], order="sorted")).hexdigest().encode()
 
 
-def kept_vocabulary(folder: Path, mesh: Path | None) -> Vocabulary:
+def kept_vocabulary(folder: Path, mesh: Path | None, progress: Progress = SILENT) -> Vocabulary:
     """The vocabulary that `mesh` names, or else the one that the experiment was begun with."""
-    return load_vocabulary(mesh or (folder if (folder / VOCABULARY_FILE).is_file() else None))
+    kept = folder if (folder / VOCABULARY_FILE).is_file() else None
+    return load_vocabulary(mesh or kept, progress=progress)
 
 
 class Experiment:

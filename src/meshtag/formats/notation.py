@@ -20,7 +20,7 @@ _UI = re.compile(r"<?(?:https?://\S+[/=#]|mesh:)?(D\d{6}(?:\d{3})?)(Q\d{6})?>?(?
 _URI = re.compile(r"<?(https?://\S+?)>?")
 _OVID_QUALIFIER = re.compile(r"/[a-z]{2}(?:, ?[a-z]{2})* \[")  # Asthma/dt [Drug Therapy]
 _QUALIFIER_NAMES = {ui: name for name, ui in QUALIFIER_UIS.items()}
-_CONCEPT_UI = re.compile(r"(?:https?://\S+[/=#])?(C\d{6}(?:\d{3})?)")
+_CONCEPT_UI = re.compile(r"<?(?:https?://\S+[/=#]|mesh:)?(C\d{6}(?:\d{3})?)>?", re.IGNORECASE)
 # Reference managers give our values back as HTML paragraphs, or with LaTeX's braces.
 _MARKED = re.compile(r"\[\}?meshtag\{?\](?:[\s;}]|</\w+>)*+\Z", re.IGNORECASE)
 
@@ -156,5 +156,5 @@ def _joined(repeats: list[AssignedHeading]) -> AssignedHeading:
 
 def parse_concepts(texts: Iterable[str]) -> tuple[AssignedHeading, ...]:
     """Supplementary concepts, each given by its UI or its name. A slash or a star is part of a name."""
-    found = ((text, _CONCEPT_UI.fullmatch(text)) for text in dict.fromkeys(texts))
-    return tuple(AssignedHeading(ui[1]) if ui else AssignedHeading(name=text) for text, ui in found)
+    found = ((text, _CONCEPT_UI.fullmatch(text)) for text in dict.fromkeys(map(tidy, texts)) if text)
+    return tuple(AssignedHeading(ui[1].upper()) if ui else AssignedHeading(name=text) for text, ui in found)

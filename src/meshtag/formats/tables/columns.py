@@ -47,7 +47,7 @@ NAMES = {
     "keywords": "keywords, manual tags, automatic tags, index keywords, KW",
     "author_keywords": "author keywords, DE",
     "language": "language, LA",
-    "supplementary": "supplementary, supplementary concepts",
+    "supplementary": "supplementary, supplementary concepts, supplementary concept",
     "mesh": "mesh, mesh terms, mesh headings, mesh major, mesh ids, mesh descriptor ui, "
     "mesh descriptor name, headings, subject uris, MH",
     "types": "publication types, publication type, document type, DT",
