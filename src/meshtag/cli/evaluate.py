@@ -81,13 +81,11 @@ def command(
         with writing(report):
             report.mkdir(parents=True, exist_ok=True)
 
-    gold, progress = read_gold(file, reading, _warn), Progress(visible=True)
+    gold = read_gold(file, reading, _warn)
     if predictions:
-        evaluation = evaluate_predictions(
-            gold, predictions, mesh=mesh, threshold=threshold or 0, warn=_warn, progress=progress
-        )
+        evaluation = evaluate_predictions(gold, predictions, mesh=mesh, threshold=threshold or 0, warn=_warn)
     else:
-        indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=progress)
+        indexer = Indexer.load(model, mesh=mesh, profile=profile, progress=Progress(visible=True))
         evaluation = evaluate_model(gold, indexer, threshold=threshold, jobs=jobs, warn=_warn)
 
     if report:

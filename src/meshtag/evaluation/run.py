@@ -17,7 +17,7 @@ from meshtag.indexer import Indexer
 from meshtag.mesh import BUNDLED_MODEL, Vocabulary, load_vocabulary
 from meshtag.models.base import Capability
 from meshtag.models.storage import Manifest, StoredModel, load_arrays, read_manifest
-from meshtag.progress import SILENT, Progress, counted
+from meshtag.progress import counted
 
 Warn = Callable[[str], None]
 
@@ -79,17 +79,11 @@ def evaluate_model(
 
 
 def evaluate_predictions(
-    gold: list[Citation],
-    predictions: Path,
-    *,
-    mesh: Path | None = None,
-    threshold: float = 0,
-    warn: Warn,
-    progress: Progress = SILENT,
+    gold: list[Citation], predictions: Path, *, mesh: Path | None = None, threshold: float = 0, warn: Warn
 ) -> Evaluation:
     """Score a predictions file. It says nothing of training, so frequencies are the bundled model's."""
     bundled = load_vocabulary()
-    vocabulary = load_vocabulary(mesh, base=bundled, progress=progress) if mesh else bundled
+    vocabulary = load_vocabulary(mesh, base=bundled) if mesh else bundled
     return Evaluation(
         _compare(from_file(predictions, gold, threshold, warn), vocabulary, {}, warn),
         vocabulary,
