@@ -184,9 +184,16 @@ def test_a_wrong_call_does_nothing(nlm, build, folder, options):
     assert (build(*options).exit_code, nlm.requests, folder.exists()) == (2, [], False)
 
 
-def test_a_missing_extra_is_named_before_any_request(nlm, build, monkeypatch):
-    monkeypatch.setitem(sys.modules, "numba", None)
-    assert ('pip install ".[train]"' in build().stderr, nlm.requests) == (True, [])
+@pytest.mark.parametrize(("module", "extra"), [("numba", "train"), ("onnxruntime", "accurate")])
+def test_a_missing_extra_is_named_before_any_request(nlm, build, monkeypatch, module, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    result = build(*OPTIONS, "--set", "accurate=encoder")
+    assert (f'pip install ".[{extra}]"' in result.stderr, nlm.requests) == (True, [])
+
+
+def test_a_missing_trained_member_is_named_before_any_request(nlm, build, tmp_path):
+    result = build(*OPTIONS, "--set", f"trained={tmp_path / 'nowhere'}")
+    assert ("nowhere: no such model folder" in result.stderr, nlm.requests) == (True, [])
 
 
 @pytest.mark.parametrize(

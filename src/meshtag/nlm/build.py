@@ -19,6 +19,7 @@ from meshtag.errors import InputError, OutputError, UsageError, needs_extra
 from meshtag.files import atomic_file, remove_drafts, writing
 from meshtag.mesh import load_vocabulary
 from meshtag.models.options import parse_options
+from meshtag.models.registry import method_class
 from meshtag.models.stack.options import StackOptions
 from meshtag.models.storage import MANIFEST_FILE, Manifest, check_replaceable, read_manifest
 from meshtag.nlm import disk
@@ -56,7 +57,7 @@ def build_model(
     options = parse_options(StackOptions, settings or {})
     if request.newest and request.newest < LEAST_RECORDS:
         raise UsageError(f"--newest {request.newest}: a model needs at least {LEAST_RECORDS} records")
-    _check_training_extra()
+    _check_needs(options)
     corpus, valid, model = folder / _TRAIN, folder / _VALID, folder / MODEL
     with _claimed(folder):
         state = _state_for(request, folder)
@@ -93,10 +94,21 @@ def build_model(
         ).manifest
 
 
-def _check_training_extra() -> None:
-    """Training would find this out only after hours of downloading."""
-    with needs_extra("train"):
-        for name in ("numba", "sklearn", "torch"):
+def _check_needs(options: StackOptions) -> None:
+    """Training would find these out only after hours of downloading."""
+    members = options.members + options.accurate
+    _require("train", "numba", "sklearn", "torch")
+    if "encoder" in members:
+        _require("accurate", "huggingface_hub", "onnxruntime", "tokenizers")
+    for name in members:
+        method_class(name)
+    for trained in options.trained:
+        read_manifest(Path(trained))
+
+
+def _require(extra: str, *modules: str) -> None:
+    with needs_extra(extra):
+        for name in modules:
             if find_spec(name) is None:
                 raise ModuleNotFoundError(name=name)
 
