@@ -240,3 +240,8 @@ def test_version_1_of_the_stored_form_opens_and_a_later_one_is_refused():
         unpack(msgspec.msgpack.encode({"version": 3}))
     with pytest.raises(MeshtagError, match="damaged"):
         unpack(b"\x93")
+
+
+def test_a_list_of_paths_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="one path or a binary stream, not list"):
+        read([tmp_path / "one.ris"])

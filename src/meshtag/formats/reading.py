@@ -60,6 +60,8 @@ def read(
     """
     if isinstance(path, TextIOBase):
         raise UsageError('read takes a path or a binary stream: open the file with "rb"')
+    if not (isinstance(path, str | PathLike) or hasattr(path, "read")):
+        raise UsageError(f"read takes one path or a binary stream, not {type(path).__name__}")
     abstracts = abstract_column if isinstance(abstract_column, str | None) else tuple(abstract_column)
     options = ReadOptions(format, encoding, title_column, abstracts, id_column, indexing, on_warning)
     return (record.citation for record in read_located(path, options, name, on_error))
