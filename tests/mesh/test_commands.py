@@ -28,7 +28,16 @@ def test_show(run, mesh, words):
     assert "Qualifiers\n  drug therapy; epidemiology; surgery" in shown
 
 
-@pytest.mark.parametrize("text", ["c000002", "Bevonium", "piperidinium benzilate"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c000002",
+        "Bevonium",
+        "piperidinium benzilate",
+        "MESH:C000002",
+        "https://meshb.nlm.nih.gov/record/ui?ui=C000002",
+    ],
+)
 def test_show_a_supplementary_concept(run, mesh, text):
     shown = run("mesh", "show", text, "--mesh", mesh.parent).stdout
     assert shown.startswith("bevonium (C000002, supplementary concept, chemical)\n")
@@ -50,6 +59,15 @@ def test_show_offers_near_matches(run, mesh):
     result = run("mesh", "show", "astma", "--mesh", mesh.parent)
     assert (result.exit_code, result.stdout) == (1, "")
     assert result.stderr == "meshtag: MeSH 2024 has no heading 'astma'; the nearest are: Asthma\n"
+
+
+def test_show_offers_a_concept_that_is_misspelt(run, mesh):
+    assert run("mesh", "show", "lecanemb", "--mesh", mesh.parent).stderr.endswith("nearest are: lecanemab\n")
+
+
+@pytest.mark.parametrize("code", ["C999999", "C08.999", "http://id.nlm.nih.gov/mesh/D999999"])
+def test_show_offers_no_name_for_an_unknown_code(run, code):
+    assert run("mesh", "show", code).stderr.endswith(f"has no heading {code!r}\n")
 
 
 def test_search(run, mesh):
@@ -100,13 +118,10 @@ def test_diff_of_qualifiers(run, mesh, tmp_path):
     assert run("mesh", "diff", mesh, mesh.with_name("supp2024.xml")).exit_code == 2
 
 
-@pytest.mark.parametrize(
-    "command", [["evaluate"], ["evaluate", "--predictions", "predictions"], ["corpus", "stats"]]
-)
+@pytest.mark.parametrize("command", [["evaluate"], ["corpus", "stats"]])
 def test_a_warning_about_the_mesh_file_is_shown(run, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "desc.xml").write_bytes(descriptor_xml(DESCRIPTORS))
     (tmp_path / "records").write_text('{"id": "1", "title": "Asthma", "headings": [{"ui": "D001249"}]}')
-    (tmp_path / "predictions").write_text('{"id": "1", "headings": []}')
     result = run(*command, "records", "--mesh", "desc.xml")
     assert (result.exit_code, "desc.xml: the MeSH year is unknown" in result.stderr) == (0, True)

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 
 from meshtag.errors import InputError
 from meshtag.mesh import Concept, Concepts, Vocabulary, load_vocabulary
+from meshtag.mesh.hierarchy import Mesh
 from meshtag.mesh.nlm_files import read_concepts
 from meshtag.mesh.vocabulary import Journal
+from meshtag.progress import Progress
 from tests.mesh.files import CONCEPTS, concept_xml, descriptor_xml
 from tests.toy import DESCRIPTORS, DISEASE, DRUG, UI, VOCABULARY
 
@@ -119,6 +121,9 @@ def test_a_file_of_descriptors_keeps_the_concepts(tmp_path):
         (TABLE[:-6].encode(), "line 4: truncated"),
         (TABLE.replace("\t3\n", "\tplant\n").encode(), "line 3: the class 'plant'"),
         (TABLE.replace("\t", ",").encode(), "line 3: a row has more cells"),
+        (TABLE.replace("\tWheezing", '\t"Wheezing').encode(), r'line 3: a quote \("\) opens'),
+        (TABLE.replace("\tlecanemab\t", '\t"lecanemab\t').encode(), r'line 4: a quote \("\) opens'),
+        (TABLE.replace("Wheezing", "Sj\xf6gren").replace("\n", "\r\n").encode("cp1252"), "line 3: not UTF-8"),
         (TABLE.replace("name", "label").encode(), "needs the columns"),
         (PLACES.replace("C15.378", "C15.3").encode(), "line 16: truncated"),
     ],
@@ -182,3 +187,37 @@ def test_accents_saved_as_separate_characters_are_composed(tmp_path):
     path = tmp_path / "supp2026.xml"
     path.write_bytes(concept_xml([Concept("C000002", "be\u0301vonium", (), ("D001241",), 1)]))
     assert read_concepts(path).concepts[0].name == "b\u00e9vonium"
+
+
+def test_a_name_is_not_cut_at_an_entity_or_a_tag(tmp_path):
+    path, doctype = tmp_path / "supp2026.xml", b'<!DOCTYPE SupplementalRecordSet SYSTEM "unread.dtd">\n<Supp'
+    content = concept_xml(CONCEPTS[:1]).replace(b"<Supp", doctype, 1)
+    path.write_bytes(content.replace(b"bevonium", b"b&eacute;vo<i>ni</i>um"))
+    assert read_concepts(path).concepts[0].name == "b\u00e9vonium"
+
+
+def test_a_quoted_cell_may_hold_quotes_and_line_ends(tmp_path):
+    path = tmp_path / "supp2026.tsv"
+    path.write_text(TABLE.replace("\tbevonium", '\t"bevo\nnium ""B"""').replace("-irmb", ' 3"'))
+    first, _, last = load_vocabulary(path, base=VOCABULARY).supplementary
+    assert (first.name, last.terms) == ('bevo nium "B"', ('lecanemab 3"',))
+
+
+@pytest.mark.parametrize(
+    ("listed", "warning"),
+    [
+        (CONCEPTS, ""),
+        (CONCEPTS[:1], "lacks 2 of the model's 3 supplementary concepts"),
+        ([*CONCEPTS, Concept("C000003", "toyol", (), ("D099001",), 1)], "lacks (such as D099001)"),
+    ],
+)
+def test_concepts_that_do_not_fit_the_model_get_a_warning(tmp_path, capsys, listed, warning):
+    (tmp_path / "supp2026.xml").write_bytes(concept_xml(listed))
+    load_vocabulary(tmp_path / "supp2026.xml", base=WITH_CONCEPTS, progress=Progress(visible=True))
+    said = capsys.readouterr().err
+    assert (warning in said, bool(said)) == (True, bool(warning))
+
+
+def test_the_tree_says_that_a_concept_is_not_in_it():
+    with pytest.raises(KeyError, match=r"is a supplementary concept.*maps to 'Aspirin'"):
+        Mesh(WITH_CONCEPTS).parents("bevonium")

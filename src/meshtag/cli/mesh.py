@@ -1,5 +1,6 @@
 """`meshtag mesh`."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from meshtag.mesh import Vocabulary
     from meshtag.mesh.search import Hit
 
+_CODE = re.compile(r"[CDQ]\d{5,10}|[A-Z]\d\d(\.\d+)+|<?https?://\S+", re.IGNORECASE)
 _json = click.option("--json", "as_json", is_flag=True, help="Write JSON.")
 
 
@@ -59,7 +61,9 @@ def show(words: tuple[str, ...], mesh: Path | None, as_json: bool) -> None:
 
     text, vocabulary = " ".join(words), _vocabulary(mesh)
     if (entry := look_up(vocabulary, text)) is None:
-        near = "; ".join(hit.name for hit in _find(vocabulary, mesh, text, 5))
+        # No name is near a UI or an address that is unknown.
+        hits = [] if _CODE.fullmatch(text.strip()) else _find(vocabulary, mesh, text, 5)
+        near = "; ".join(hit.name for hit in hits)
         hint = f"; the nearest are: {near}" if near else ""
         raise MeshtagError(f"{_label(vocabulary.year)} has no heading {text!r}{hint}")
     click.echo(msgspec.json.encode(entry) if as_json else "\n".join(entry.lines()))

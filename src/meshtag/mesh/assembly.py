@@ -16,7 +16,7 @@ from meshtag.mesh.nlm_files import read_concepts, read_tree, read_xml
 from meshtag.mesh.opening import Kind, kind_of, year_in
 from meshtag.mesh.release import Release
 from meshtag.mesh.vocabulary import FILE_NAME, MALE_OR_FEMALE, Descriptor, Extras, Vocabulary
-from meshtag.progress import Progress
+from meshtag.progress import Progress, counted
 
 _NAMES = {
     "descriptors": r"desc.*\.(xml|jsonl|gz)",
@@ -49,6 +49,12 @@ def complete(release: Release, path: Path, base: Callable[[], Vocabulary], progr
     """The release as a vocabulary. What a file of places or of concepts does not say is taken from `base`."""
     if not release.records:
         release.records, release.year = list(base()), base().year
+        known = base().numbers
+        if lost := sorted({ui for concept in release.concepts for ui in concept.mapped_to} - known.keys()):
+            progress.note(
+                f"warning: {path}: its concepts map to {counted(len(lost), 'descriptor')} that the model "
+                f"lacks (such as {lost[0]}); name a folder that also has that year's descriptor file"
+            )
     if release.of_qualifiers:
         raise InputError(path, "holds only qualifiers; name the descriptor file, or a folder with both")
     if release.year is None:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from meshtag.arrays import Array, batched
-from meshtag.mesh.concepts import Concepts
+from meshtag.mesh.concepts import TELLING, Concepts
 from meshtag.mesh.matching import plain
 
 _SHORTEST = 3  # letters in a query; fewer would match most of the table
@@ -42,6 +42,17 @@ class ConceptSearch:
         best = order[np.sort(np.unique(owners[order], return_index=True)[1])[:limit]]
         found = zip(owners[best].tolist(), (lines - self._names[owners])[best].tolist(), strict=True)
         return [(n, (self._concepts.name(n), *self._concepts.terms(n))[place]) for n, place in found]
+
+    def nearest(self, word: bytes) -> bytes:
+        """The terms' word that has the same first letter and is a slip or two away; else the word itself."""
+        if len(word) < TELLING:
+            return word
+        from rapidfuzz import distance, process
+
+        alike = re.findall(b" (%c[a-z0-9]{%d,%d})(?= )" % (word[0], len(word) - 3, len(word) + 1), self._text)
+        slips = min(len(word) // 4, 2)
+        near = process.extractOne(word, alike, scorer=distance.OSA.distance, score_cutoff=slips)
+        return near[0] if near else word
 
     def _with(self, word: bytes) -> tuple[Array, Array]:
         """The lines in which a word begins so, and for each, 1 if it is the whole word."""

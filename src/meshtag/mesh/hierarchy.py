@@ -28,6 +28,17 @@ def descriptor_number(vocabulary: Vocabulary, key: Key) -> int:
     text = key if isinstance(key, str) else key.ui or key.name
     if (number := _find(vocabulary, text)) is not None:
         return number
+    concepts = vocabulary.supplementary
+    if (concept := concepts.resolve(text)) is not None:
+        mapped = [
+            vocabulary.names[vocabulary.numbers[ui]]
+            for ui in concepts.mapped_to(concept)
+            if ui in vocabulary.numbers
+        ]
+        hint = f"; it maps to {' and '.join(map(repr, mapped))}" if mapped else ""
+        raise UnknownHeadingError(
+            f"{text!r} is a supplementary concept, which has no place in the tree{hint}"
+        )
     near = _near_names(vocabulary, fold(text[:200]))
     hint = f"did you mean {' or '.join(map(repr, near))}? See" if near else "see"
     raise UnknownHeadingError(f"unknown heading {text!r}: {hint} meshtag mesh search")

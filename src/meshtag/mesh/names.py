@@ -7,5 +7,5 @@ def fold(name: str) -> str:
 
 
 def code_in(text: str) -> str:
-    """A UI or tree number in capitals, given alone or as the end of a URI."""
-    return text.strip().strip(" <>").rpartition("/")[2].upper()
+    """A UI or tree number in capitals, given alone, after `mesh:`, or as the end of a URI or web address."""
+    return text.strip().strip(" <>").rpartition("/")[2].rpartition("=")[2].upper().removeprefix("MESH:")

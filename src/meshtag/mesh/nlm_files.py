@@ -1,5 +1,6 @@
 """NLM's own files: descriptors, qualifiers and supplementary concepts in XML, and the tree file."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -77,8 +78,13 @@ def read_xml(path: Path, record: str) -> Release:
     return Release(list(records.values()), year, extras)
 
 
+def _text(element: etree._Element) -> str:
+    """All of it, also past a tag or an entity of the unread DTD, such as `&eacute;`."""
+    return html.unescape("".join(map(str, element.itertext()))) if len(element) else element.text or ""
+
+
 def _texts(element: etree._Element, path: str) -> tuple[str, ...]:
-    texts = (" ".join((found.text or "").split()) for found in element.iterfind(path))
+    texts = (" ".join(_text(found).split()) for found in element.iterfind(path))
     return tuple(dict.fromkeys(unicodedata.normalize("NFC", text) for text in texts if text))
 
 

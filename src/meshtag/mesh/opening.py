@@ -53,8 +53,14 @@ def opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
 
 
 def text_of(path: Path) -> str:
+    """With a line feed for every kind of line end."""
     with opened(path) as stream:
-        return io.TextIOWrapper(stream, "utf-8-sig").read()
+        content = stream.read().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(path, "not UTF-8 text; save it as UTF-8", line) from error
 
 
 def kind_of(path: Path) -> Kind:

@@ -107,7 +107,10 @@ class Search:
         hits = [self._hit(term) for term in terms[best]]
         if not supplementary:
             return hits
-        concepts = [Hit(n, table.ui(n), table.name(n), term) for n, term in self._concepts.find(words, limit)]
+        found = self._concepts.find(words, limit)
+        if not (found or hits):
+            found = self._concepts.find(list(map(self._concepts.nearest, words)), limit)
+        concepts = [Hit(n, table.ui(n), table.name(n), term) for n, term in found]
         named = features["exact"].any() or features["synonym"].any()
         leads = [hit for hit in concepts[:1] if not named and _is_term(words, hit)]
         rest = concepts[len(leads) :]

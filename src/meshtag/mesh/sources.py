@@ -3,6 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from meshtag.mesh.vocabulary import FILE_NAME, Vocabulary
 from meshtag.progress import SILENT, Progress
 
@@ -37,5 +39,12 @@ def load_vocabulary(
             progress.note(
                 f"warning: {path}: lacks {lost:,} of the model's {len(base):,} descriptors, which will "
                 "never be suggested; is it only a part of MeSH?"
+            )
+        had = base.supplementary.codes
+        lost = len(np.setdiff1d(had, vocabulary.supplementary.codes, assume_unique=True))
+        if lost > _NOTABLE_LOSS * len(had):
+            progress.note(
+                f"warning: {path}: lacks {lost:,} of the model's {len(had):,} supplementary concepts, which "
+                "will never be suggested; its concepts replace the model's, and are not added to them"
             )
     return vocabulary

@@ -5,6 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -152,11 +153,24 @@ def _rows(path: Path, *needed: str) -> Iterator[tuple[int, list[str]]]:
         header = [re.sub(r"[\W_]", "", cell.lower()) for cell in line.split(separator)]
         if all(set(names.split("|")) & set(header) for names in needed):
             yield start + 1, header
-            reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
-            try:
-                for row in reader:
-                    if any(cells := [" ".join(cell.split()) for cell in row]):
-                        yield start + 1 + reader.line_num, cells
-            except csv.Error as error:
-                raise InputError(path, f"damaged: {error}", start + 1 + reader.line_num) from error
+            yield from _body(path, lines, start + 1, separator)
             return
+
+
+def _body(path: Path, lines: list[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows from `lines[start]` on, each with the number of its first line."""
+    rows_in = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, first = rows_in(lines[start:]), start
+    try:
+        for row in reader:
+            end = start + reader.line_num
+            # A stray quote would take the rows below it into its cell.
+            if end - first > 1 or lines[first].count('"') % 2:
+                list(rows_in(lines[first:end], strict=True))
+            if any(cells := [" ".join(cell.split()) for cell in row]):
+                yield first + 1, cells
+            first = end
+    except csv.Error as error:
+        is_quoted = '"' in lines[first]
+        cause = 'a quote (") opens a cell here and is not closed' if is_quoted else f"damaged: {error}"
+        raise InputError(path, cause, first + 1) from error
