@@ -135,6 +135,40 @@ def test_a_bad_file_is_refused(tmp_path, content, cause):
         load_vocabulary(tmp_path / "file2026", base=VOCABULARY)
 
 
+def test_a_name_is_not_cut_at_an_entity_or_a_tag(tmp_path):
+    path, doctype = tmp_path / "supp2026.xml", b'<!DOCTYPE SupplementalRecordSet SYSTEM "unread.dtd">\n<Supp'
+    content = concept_xml(CONCEPTS[:1]).replace(b"<Supp", doctype, 1)
+    path.write_bytes(content.replace(b"bevonium", b"b&eacute;vo<i>ni</i>um"))
+    assert read_concepts(path).concepts[0].name == "b\u00e9vonium"
+
+
+def test_a_quoted_cell_may_hold_quotes_and_line_ends(tmp_path):
+    path = tmp_path / "supp2026.tsv"
+    path.write_text(TABLE.replace("\tbevonium", '\t"bevo\nnium ""B"""').replace("-irmb", ' 3"'))
+    first, _, last = load_vocabulary(path, base=VOCABULARY).supplementary
+    assert (first.name, last.terms) == ('bevo nium "B"', ('lecanemab 3"',))
+
+
+@pytest.mark.parametrize(
+    ("listed", "warning"),
+    [
+        (CONCEPTS, ""),
+        (CONCEPTS[:1], "lacks 2 of the model's 3 supplementary concepts"),
+        ([*CONCEPTS, Concept("C000003", "toyol", (), ("D099001",), 1)], "lacks (such as D099001)"),
+    ],
+)
+def test_concepts_that_do_not_fit_the_model_get_a_warning(tmp_path, capsys, listed, warning):
+    (tmp_path / "supp2026.xml").write_bytes(concept_xml(listed))
+    load_vocabulary(tmp_path / "supp2026.xml", base=WITH_CONCEPTS, progress=Progress(visible=True))
+    said = capsys.readouterr().err
+    assert (warning in said, bool(said)) == (True, bool(warning))
+
+
+def test_the_tree_says_that_a_concept_is_not_in_it():
+    with pytest.raises(KeyError, match=r"is a supplementary concept.*maps to 'Aspirin'"):
+        Mesh(WITH_CONCEPTS).parents("bevonium")
+
+
 def test_a_table_of_places_moves_adds_and_drops(tmp_path):
     table = PLACES.replace("C15.378", "C16").replace("D008288\tMalaria\tC01.610\n", "")
     table += "D099001\tWheeze\tC08.381.900\nD099002\tNight Wheeze\tC08.381.900.100\nD099003\tAudit\tV02.100\n"
@@ -187,37 +221,3 @@ def test_accents_saved_as_separate_characters_are_composed(tmp_path):
     path = tmp_path / "supp2026.xml"
     path.write_bytes(concept_xml([Concept("C000002", "be\u0301vonium", (), ("D001241",), 1)]))
     assert read_concepts(path).concepts[0].name == "b\u00e9vonium"
-
-
-def test_a_name_is_not_cut_at_an_entity_or_a_tag(tmp_path):
-    path, doctype = tmp_path / "supp2026.xml", b'<!DOCTYPE SupplementalRecordSet SYSTEM "unread.dtd">\n<Supp'
-    content = concept_xml(CONCEPTS[:1]).replace(b"<Supp", doctype, 1)
-    path.write_bytes(content.replace(b"bevonium", b"b&eacute;vo<i>ni</i>um"))
-    assert read_concepts(path).concepts[0].name == "b\u00e9vonium"
-
-
-def test_a_quoted_cell_may_hold_quotes_and_line_ends(tmp_path):
-    path = tmp_path / "supp2026.tsv"
-    path.write_text(TABLE.replace("\tbevonium", '\t"bevo\nnium ""B"""').replace("-irmb", ' 3"'))
-    first, _, last = load_vocabulary(path, base=VOCABULARY).supplementary
-    assert (first.name, last.terms) == ('bevo nium "B"', ('lecanemab 3"',))
-
-
-@pytest.mark.parametrize(
-    ("listed", "warning"),
-    [
-        (CONCEPTS, ""),
-        (CONCEPTS[:1], "lacks 2 of the model's 3 supplementary concepts"),
-        ([*CONCEPTS, Concept("C000003", "toyol", (), ("D099001",), 1)], "lacks (such as D099001)"),
-    ],
-)
-def test_concepts_that_do_not_fit_the_model_get_a_warning(tmp_path, capsys, listed, warning):
-    (tmp_path / "supp2026.xml").write_bytes(concept_xml(listed))
-    load_vocabulary(tmp_path / "supp2026.xml", base=WITH_CONCEPTS, progress=Progress(visible=True))
-    said = capsys.readouterr().err
-    assert (warning in said, bool(said)) == (True, bool(warning))
-
-
-def test_the_tree_says_that_a_concept_is_not_in_it():
-    with pytest.raises(KeyError, match=r"is a supplementary concept.*maps to 'Aspirin'"):
-        Mesh(WITH_CONCEPTS).parents("bevonium")
