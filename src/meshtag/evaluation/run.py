@@ -56,6 +56,11 @@ def _compare(
             f"{counted(len(unknown), 'heading')} not in the vocabulary (such as {'; '.join(unknown[:3])}): "
             "scored, with no place in the tree"
         )
+    if len(vocabulary.supplementary) and (concepts := comparison.unknown_concepts):
+        warn(
+            f"{counted(len(concepts), 'supplementary concept')} not in the vocabulary "
+            f"(such as {'; '.join(concepts[:3])}): scored as written"
+        )
     return comparison
 
 
