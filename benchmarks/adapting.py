@@ -7,6 +7,7 @@ DIR keeps the model, which is trained as the bundled one is but without these so
 
 import argparse
 import json
+import os
 import random
 import subprocess
 from pathlib import Path
@@ -33,7 +34,9 @@ def main() -> None:
         write_records(folder / "train.jsonl", (r for r in records if r["source"] not in SOURCES))
         options = ["--set", "folds=2"]
         subprocess.run(
-            [REPOSITORY / "recipes/bundled.sh", folder / "train.jsonl", model, *options], check=True
+            [REPOSITORY / "recipes/bundled.sh", folder / "train.jsonl", model, *options],
+            check=True,
+            env=os.environ | {"SHARED": str(arguments.shared)},
         )
 
     def micro_f(file: Path, of: Path) -> str:

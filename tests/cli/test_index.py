@@ -208,3 +208,20 @@ def test_the_closing_count_has_the_records_warnings():
         tally.count((Citation(), Headings(warnings=w)) for w in (["too-short"], ["too-short", "not-english"]))
     )
     assert str(tally).endswith("0 skipped; warnings: 1 not-english, 2 too-short")
+
+
+@pytest.mark.parametrize(
+    ("more", "is_pmid"), [({}, False), ({"year": 2020}, False), ({"journal": "BMJ"}, True)]
+)
+def test_numbered_texts_get_no_pmids(index, more, is_pmid):
+    line = json.dumps({"id": "12", "title": "Asthma in children", "abstract": "They wheeze.", **more})
+    written = index("-", "--format", "medline", input=line + "\n").stdout
+    assert ("PMID- 12" in written) == is_pmid and "12" in written
+
+
+def test_a_concept_has_its_evidence_in_json_lines(run):
+    typed = ["--title", "Lecanemab in early Alzheimer's disease", "--format", "jsonl"]
+    [explained] = json.loads(run("index", *typed, "--explain").stdout)["supplementary"]
+    [plain] = json.loads(run("index", *typed).stdout)["supplementary"]
+    assert explained.pop("evidence")["matches"][0]["text"] == "Lecanemab"
+    assert explained == plain

@@ -1,8 +1,11 @@
 import io
 import json
 import shutil
+from datetime import date
+from functools import partial
 
 import msgspec
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -145,3 +148,23 @@ def test_an_endless_input_is_streamed(indexer):
     endless = iter(lambda: Citation(title="Prevalence of asthma in men"), None)
     _, headings = next(indexer.index(endless, jobs=2))
     assert "Asthma" in {heading.name for heading in headings}
+
+
+def test_a_journal_and_a_year_may_be_as_a_data_frame_holds_them():
+    suggest = partial(Indexer.load().suggest, "Inhaled budesonide for asthma in children")
+    assert suggest(year=1980) != suggest()
+    for year in ("1980", 1980.0, np.int64(1980), date(1980, 5, 1)):
+        assert suggest(year=year) == suggest(year=1980)
+    assert suggest(journal=float("nan"), year=float("nan")) == suggest()
+
+
+def test_suggest_can_leave_out_check_tags():
+    suggest = partial(Indexer.load().suggest, "Inhaled budesonide for asthma in adults")
+    with_tags, without = ({h.name for h in suggest(check_tags=wanted)} for wanted in (True, False))
+    assert {"Humans", "Adult"} <= with_tags - without and "Asthma" in without
+
+
+def test_the_folder_above_a_model_is_named_as_such(tmp_path):
+    (tmp_path / "model").mkdir()
+    with pytest.raises(ModelError, match=r"did you mean .*model\?"):
+        Indexer.load(tmp_path)

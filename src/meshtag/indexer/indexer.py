@@ -101,11 +101,17 @@ class Indexer:
         threshold: float | None = None,
         explain: bool = False,
         mesh_filter: bool = False,
+        check_tags: bool = True,
     ) -> Headings:
         """The headings for one text, best first: at most `limit`, each scoring at least `threshold`."""
         citations = [Citation(title=title, abstract=abstract, journal=journal, year=year)]
         [(_, headings)] = self.index(
-            citations, limit=limit, threshold=threshold, explain=explain, mesh_filter=mesh_filter
+            citations,
+            limit=limit,
+            threshold=threshold,
+            explain=explain,
+            mesh_filter=mesh_filter,
+            check_tags=check_tags,
         )
         return headings
 

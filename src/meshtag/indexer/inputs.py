@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from meshtag.citation import Citation
 from meshtag.errors import UsageError
+from meshtag.formats.cleaning import year_in
 from meshtag.formats.plain import from_text
 from meshtag.formats.tables.columns import TEXT_ROLES, cell_text, layout_of
 
@@ -30,6 +31,11 @@ def text_of(value: object) -> str:
     if not is_missing(value):
         raise UsageError(f"a title or abstract must be a str, not {type(value).__name__}")
     return ""
+
+
+def year_of(value: object) -> int | None:
+    """The year in a number, a date or a text, as in a file's column of years."""
+    return None if is_missing(value) else year_in(str(value))
 
 
 def is_frame(value: object) -> bool:
@@ -61,11 +67,19 @@ def _from_mapping(record: Mapping[Any, Any]) -> Citation:
     return Citation(id=identifier, title=title, abstract=abstract)
 
 
+def _checked(record: Citation) -> Citation:
+    """`Citation` checks no types, and a program may have filled it from a data frame's cells."""
+    title, abstract = text_of(record.title), text_of(record.abstract)
+    if title is not record.title or abstract is not record.abstract:
+        record = replace(record, title=title, abstract=abstract)
+    if not isinstance(record.journal, str | None):
+        record = replace(record, journal=None if is_missing(record.journal) else str(record.journal))
+    return record if isinstance(record.year, int | None) else replace(record, year=year_of(record.year))
+
+
 def as_citation(record: object) -> Citation:
     if isinstance(record, Citation):
-        title, abstract = text_of(record.title), text_of(record.abstract)
-        is_whole = title is record.title and abstract is record.abstract
-        return record if is_whole else replace(record, title=title, abstract=abstract)
+        return _checked(record)
     if isinstance(record, Mapping):
         return _from_mapping(record)
     if isinstance(record, str) or is_missing(record):

@@ -128,7 +128,9 @@ def read_manifest(folder: Path) -> Manifest:
             )
         return msgspec.json.decode(content, type=Manifest)
     except OSError as error:
-        raise ModelError(path, f"{error.strerror}; is {folder} a model folder?") from error
+        inner = folder / "model"  # as in the folder of a build
+        hint = f"did you mean {inner}?" if inner.is_dir() else f"is {folder} a model folder?"
+        raise ModelError(path, f"{error.strerror}; {hint}") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise ModelError(path, f"damaged: {error}") from error
 

@@ -32,7 +32,8 @@ def corpus_citation(row: CorpusLine, line: str | None) -> Citation:
     """`line` is kept with the citation, if it is given."""
     identifier, original = None if row.id is None else str(row.id), None
     if line is not None:
-        is_pmid = identifier and as_pmid(identifier) == identifier
+        is_citation = row.journal or row.source or row.headings  # bare texts are often just numbered
+        is_pmid = is_citation and identifier and as_pmid(identifier) == identifier
         original = Original("jsonl", line, fields={"pmid": [str(identifier)]} if is_pmid else {})
     return Citation(
         id=identifier,

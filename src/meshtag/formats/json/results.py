@@ -41,6 +41,7 @@ class _Label(msgspec.Struct, gc=False):
     name: str
     score: float
     uri: str
+    evidence: Evidence | msgspec.UnsetType
 
 
 class _QualifiedLabel(msgspec.Struct, gc=False):
@@ -55,14 +56,14 @@ class _QualifiedLabel(msgspec.Struct, gc=False):
 
 def _label(h: Heading, qualified: bool) -> _Label | _QualifiedLabel:
     if not qualified:
-        return _Label(h.ui, h.name, h.score, h.uri)
+        return _Label(h.ui, h.name, h.score, h.uri, h.evidence or msgspec.UNSET)
     return _QualifiedLabel(h.ui, h.name, h.score, h.major, h.qualifiers, h.uri, h.evidence or msgspec.UNSET)
 
 
 def _result(citation: Citation, headings: Headings) -> dict[str, Any]:
     result: dict[str, Any] = {"id": citation.id, "title": citation.title}
-    if any(heading.evidence is not None for heading in headings):  # whose offsets point into it
-        result["abstract"] = citation.abstract
+    if any(heading.evidence is not None for heading in (*headings, *headings.supplementary)):
+        result["abstract"] = citation.abstract  # the evidence's offsets point into it
     if used := text_used(citation):
         result |= {"abstract": citation.abstract, "text_used": used}
     for space in LABEL_SPACES:
