@@ -131,7 +131,7 @@ i64 find_concepts(const Token *tokens, const i64 *bounds, i64 records, const u64
             if ((next & suffix) == suffix && i + 2 < n && (own[i + 2].flags & suffix) == NUMBER)
                 whole[count++] = (Phrase){mixed(mixed(own[i].word) ^ own[i + 2].word), i, i + 3};
             growing[alive] = (Phrase){0, i, i};
-            alive += !(own[i].flags & (BREAK | CONTINUED)) & (is_content(own[i]) | !!(next & CONTINUED));
+            alive += ((own[i].flags & (BREAK | CONTINUED)) == 0) & (is_content(own[i]) | !!(next & CONTINUED));
         }
         for (i64 length = 1; length <= CONCEPT_LONGEST && alive; length++) {
             i64 kept = 0;
