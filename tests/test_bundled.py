@@ -10,6 +10,7 @@ import pytest
 
 import meshtag
 from meshtag.mesh import BUNDLED_MODEL, CHECK_TAGS
+from meshtag.models.validation_scores import ValidationScores
 
 FLOOR = 0.7
 EXAMPLES = Path(__file__).parent.parent / "examples" / "citations.nbib"
@@ -187,3 +188,13 @@ def test_indexing_loads_no_heavy_library():
         "print(sorted({'torch', 'numba', 'sklearn', 'onnxruntime', 'httpx'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_counts_are_calibrated_on_the_scores_that_it_gives(indexer, shared):
+    stored, files = indexer.stored, ("valid.jsonl.gz", "valid-random.jsonl.gz")
+    valid = [citation for name in files for citation in meshtag.read(shared / "corpus" / name)]
+    given = ValidationScores.of(stored.model, stored.manifest.threshold, valid, stored.vocabulary)
+    scores, labels = given.numbered_by(stored.vocabulary)
+    kept_scores, kept_labels = stored.validation_scores.numbered_by(stored.vocabulary)
+    assert (labels != kept_labels).nnz == 0
+    assert abs(scores - kept_scores).max() < 0.02
