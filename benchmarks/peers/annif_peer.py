@@ -1,4 +1,4 @@
-"""Annif's ensemble of its `omikuji` (Parabel) and `mllm` backends.
+"""Annif's ensemble of its `omikuji` (Bonsai) and `mllm` backends.
 
 python -m benchmarks.peers.annif_peer train FOLDER CORPUS --valid FILE --descriptors FILE
 python -m benchmarks.peers.annif_peer index FOLDER INPUT OUTPUT [--limit N] [--jobs N]
@@ -32,9 +32,14 @@ language=en
 vocab=mesh
 limit=100
 
-[mesh-parabel]
+[mesh-bonsai]
 backend=omikuji
 analyzer=snowball(english,token_min_length=2)
+cluster_balanced=False
+cluster_k=100
+max_depth=3
+ngram=2
+min_df=4
 
 [mesh-mllm]
 backend=mllm
@@ -42,12 +47,12 @@ analyzer=snowball(english,token_min_length=1)
 
 [mesh]
 backend=ensemble
-sources=mesh-parabel:{parabel:.2f},mesh-mllm:{mllm:.2f}
+sources=mesh-bonsai:{bonsai:.2f},mesh-mllm:{mllm:.2f}
 """
 
 
 def configure(folder: Path, mllm_weight: float) -> None:
-    (folder / "projects.cfg").write_text(PROJECTS.format(parabel=1 - mllm_weight, mllm=mllm_weight))
+    (folder / "projects.cfg").write_text(PROJECTS.format(bonsai=1 - mllm_weight, mllm=mllm_weight))
 
 
 def write_sentence_model(folder: Path, abstracts: Iterable[str]) -> None:
@@ -102,14 +107,14 @@ def documents(records: list[Record]) -> list[Any]:
 def best_mllm_weight(folder: Path, valid: list[Record]) -> float:
     """The weight that gives the highest micro-F, each weight having its own best threshold."""
     registry = open_registry(folder)
-    projects = [registry.get_project(name) for name in ("mesh-parabel", "mesh-mllm")]
-    parabel, mllm = (project.suggest(documents(valid)).array for project in projects)
-    gold = np.zeros(parabel.shape, dtype=bool)
+    projects = [registry.get_project(name) for name in ("mesh-bonsai", "mesh-mllm")]
+    bonsai, mllm = (project.suggest(documents(valid)).array for project in projects)
+    gold = np.zeros(bonsai.shape, dtype=bool)
     for row, record in enumerate(valid):
         gold[row, [projects[0].subjects.by_uri(URI + h["ui"]) for h in record["headings"]]] = True
 
     def micro_f(weight: float) -> float:
-        scores = ((1 - weight) * parabel + weight * mllm).tocoo()
+        scores = ((1 - weight) * bonsai + weight * mllm).tocoo()
         hits = np.cumsum(gold[scores.row, scores.col][np.argsort(-scores.data)])
         return float(np.max(2 * hits / (np.arange(1, len(hits) + 1) + gold.sum())))
 
@@ -140,7 +145,7 @@ def train(args: argparse.Namespace) -> None:
     write_corpus(folder / "all.tsv", training_examples(args.corpus, args.descriptors))
     annif(folder, "load-vocab", "mesh", "mesh.nt")
     annif(folder, "train", "mesh-mllm", "few.tsv", f"--jobs={args.jobs}")
-    annif(folder, "train", "mesh-parabel", "all.tsv", f"--jobs={args.jobs}")
+    annif(folder, "train", "mesh-bonsai", "all.tsv", f"--jobs={args.jobs}")
     configure(folder, best_mllm_weight(folder, valid))
 
 

@@ -1,4 +1,4 @@
-"""Omikuji with its default settings, three Parabel trees, on TF-IDF of stemmed words.
+"""Omikuji with three Bonsai trees, on TF-IDF of stems and pairs of stems.
 
 python -m benchmarks.peers.omikuji_peer train FOLDER CORPUS --annif FOLDER
 python -m benchmarks.peers.omikuji_peer index FOLDER INPUT OUTPUT [--limit N] [--jobs N]
@@ -23,7 +23,7 @@ from benchmarks.peers.worker import Predictor, main
 
 
 def train(args: argparse.Namespace) -> None:
-    project = open_registry(args.annif).get_project("mesh-parabel")
+    project = open_registry(args.annif).get_project("mesh-bonsai")
     backend, subjects = project.backend, project.subjects
     backend.initialize_vectorizer()
     names = {
@@ -41,7 +41,9 @@ def load(folder: Path, limit: int) -> Predictor:
     names = json.loads((folder / "names.json").read_text())
     nltk.data.path.insert(0, str(folder / "nltk_data"))
     words = get_analyzer(names["analyzer"]).tokenize_words
-    vectoriser = TfidfVectorizer(vocabulary=names["terms"], tokenizer=words, token_pattern=None)
+    vectoriser = TfidfVectorizer(
+        vocabulary=names["terms"], tokenizer=words, token_pattern=None, ngram_range=(1, 2)
+    )
     vectoriser.idf_ = np.load(folder / "idf.npy")
     return predictor(folder, vectoriser, names["uis"], limit)
 
