@@ -108,23 +108,21 @@ def memory_row(format: str, sample: list[Citation], count: int, path: Path, inde
     ]
 
 
-def rate(records: Callable[[], Iterable[object]]) -> float:
-    """Records a second of CPU time, the best of three passes."""
-    rates = []
-    for _ in range(3):
-        started = time.process_time()
-        rates.append(sum(1 for _ in records()) / (time.process_time() - started))
-    return max(rates)
+def rate(records: Iterable[object]) -> float:
+    """Records a second of CPU time."""
+    started = time.process_time()
+    return sum(1 for _ in records) / (time.process_time() - started)
 
 
 def compare_speed(path: Path) -> None:
-    ours = rate(lambda: read(path))
-    print(f"\nPubMed XML, records a CPU second: meshtag {ours:,.0f}")
+    """The best pass of each. They take turns, so that a slow spell of the machine does not hit only one."""
     if importlib.util.find_spec("pubmed_parser") is None:
-        print("to compare with pubmed_parser: pip install pubmed-parser")
+        print("\nTo compare PubMed XML's speed with pubmed_parser's: pip install pubmed-parser")
         return
     parser = importlib.import_module("pubmed_parser")
-    theirs = rate(lambda: parser.parse_medline_xml(str(path)))
+    passes = [(rate(read(path)), rate(parser.parse_medline_xml(str(path)))) for _ in range(9)]
+    ours, theirs = map(max, zip(*passes, strict=True))
+    print(f"\nPubMed XML, records a CPU second: meshtag {ours:,.0f}")
     print(f"pubmed_parser {theirs:,.0f}; meshtag is {ours / theirs:.1f} times as fast")
 
 
