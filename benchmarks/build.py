@@ -42,6 +42,7 @@ CAPS = {
     "Contexts of mentions": 1_000_000,  # with the labels' frequencies, which come just before
     "Qualifier classifiers": 200_000,
     "Publication type classifiers": 200_000,
+    "Period classifiers": 200_000,
     "Reranker": 360_000,
 }
 
@@ -160,7 +161,7 @@ def table(runs: dict[int, Stages]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
-    parser.add_argument("--records", type=int, nargs="+", default=[2000, 10_000, 50_000], metavar="N")
+    parser.add_argument("--records", type=int, nargs="+", default=[2000, 30_000, 150_000], metavar="N")
     arguments = parser.parse_args()
     real = [
         record
