@@ -96,14 +96,14 @@ class ConceptEntry(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, number: int) -> Self:
-        concept, numbers = vocabulary.supplementary[number], vocabulary.numbers
+        concept = vocabulary.supplementary[number]
         return cls(
             ui=concept.ui,
             name=concept.name,
             uri=URI_PREFIX + concept.ui,
             mesh_year=vocabulary.year,
             concept_class=CLASSES.get(concept.concept_class or 0),
-            mapped_to=[Named(ui, vocabulary.names[numbers[ui]]) for ui in concept.mapped_to if ui in numbers],
+            mapped_to=[Named(vocabulary.uis[n], vocabulary.names[n]) for n in vocabulary.mapped_to(number)],
             entry_terms=concept.terms,
         )
 

@@ -28,13 +28,8 @@ def descriptor_number(vocabulary: Vocabulary, key: Key) -> int:
     text = key if isinstance(key, str) else key.ui or key.name
     if (number := _find(vocabulary, text)) is not None:
         return number
-    concepts = vocabulary.supplementary
-    if (concept := concepts.resolve(text)) is not None:
-        mapped = [
-            vocabulary.names[vocabulary.numbers[ui]]
-            for ui in concepts.mapped_to(concept)
-            if ui in vocabulary.numbers
-        ]
+    if (concept := vocabulary.supplementary.resolve(text)) is not None:
+        mapped = [vocabulary.names[target] for target in vocabulary.mapped_to(concept)]
         hint = f"; it maps to {' and '.join(map(repr, mapped))}" if mapped else ""
         raise UnknownHeadingError(
             f"{text!r} is a supplementary concept, which has no place in the tree{hint}"

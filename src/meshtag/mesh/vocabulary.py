@@ -222,6 +222,10 @@ class Vocabulary:
         code = code_in(text)
         return self.tree.descriptor_at.get(code) if POSITION.fullmatch(code) else self.numbers.get(code)
 
+    def mapped_to(self, concept: int) -> list[int]:
+        """The descriptors that stand for a supplementary concept, less any that this vocabulary lacks."""
+        return [self.numbers[ui] for ui in self.supplementary.mapped_to(concept) if ui in self.numbers]
+
     @cached_property
     def tree(self) -> Tree:
         return Tree([_split(joined) for joined in self._columns.tree_numbers])

@@ -18,8 +18,7 @@ def describe(vocabulary: Vocabulary, ui: str) -> DescriptorBody | None:
     concepts = vocabulary.supplementary
     if (number := concepts.number(ui)) is None:
         return None
-    mapped = (vocabulary.numbers.get(target) for target in concepts.mapped_to(number))
-    names = [vocabulary.names[target] for target in mapped if target is not None]
+    names = [vocabulary.names[target] for target in vocabulary.mapped_to(number)]
     return DescriptorBody(ui=ui, name=concepts.name(number), mapped_to=names)
 
 
