@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from meshtag.arrays import batched, top_columns, top_entries
+from meshtag.arrays import batched, find_all_sorted, top_columns, top_entries
 from meshtag.threads import map_in_order
 
 
@@ -14,6 +14,14 @@ def test_top_columns_agree_with_a_stable_sort(seed, width, k):
     columns, values = top_columns(dense, k)
     assert np.array_equal(columns, np.argsort(-dense, axis=1, kind="stable")[:, :k])
     assert np.array_equal(values, -np.sort(-dense, axis=1)[:, :k])
+
+
+@given(st.lists(st.integers(0, 5)), st.lists(st.integers(0, 6)), st.none() | st.integers(1, 3))
+def test_every_place_of_a_sought_value_is_found(values, sought, most):
+    table = sorted(values)
+    places, which = find_all_sorted(np.array(table, int), np.array(sought, int), most)
+    expected = [[place for place, own in enumerate(table) if own == value][:most] for value in sought]
+    assert [places[which == number].tolist() for number in range(len(sought))] == expected
 
 
 def test_top_entries_are_stored_best_first():

@@ -184,6 +184,18 @@ def find_sorted(table: Array, sought: Array) -> tuple[Array, Array]:
     return places, table[places] == sought
 
 
+def find_all_sorted(table: Array, sought: Array, most: int | None = None) -> tuple[Array, Array]:
+    """The places in a sorted table that hold a sought value, and for each, which of `sought` it is.
+
+    A value gets at most its first `most` places.
+    """
+    first = np.searchsorted(table, sought)
+    counts = np.searchsorted(table, sought, "right") - first
+    if most is not None:
+        counts = np.minimum(counts, most)
+    return ranges(first, counts), np.repeat(np.arange(len(sought)), counts)
+
+
 def members_of(table: Array, hashes: Array) -> tuple[Array, Array]:
     """The places of the few hashes that are in a small sorted table, and their places in the table."""
     sieve = np.zeros(1 << 16, bool)

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from meshtag import kernels
-from meshtag.arrays import Array, ranges
+from meshtag.arrays import Array, find_all_sorted
 from meshtag.errors import UsageError
 from meshtag.text.colours import mere_colours
 from meshtag.text.tokens import CAPITALS, STOP, TEXT_VERSION, Tokens
@@ -147,9 +147,8 @@ class TermIndex:
         sought, start, end = map(np.concatenate, zip(*phrases, strict=True))
         order = np.flatnonzero((end - start > 1) | ~ignored[start])
         order = order[np.argsort(sought[order])]  # a binary search for sorted values stays in the cache
-        first = np.searchsorted(keys, sought[order])
-        count = np.searchsorted(keys, sought[order], "right") - first
-        entry, phrase = ranges(first, count), np.repeat(order, count)
+        entry, which = find_all_sorted(keys, sought[order])
+        phrase = order[which]
         start, end, loose = start[phrase], end[phrase], is_loose(sought[phrase], self.label_bits)
         covered = _covered(start, end, ~loose, len(tokens.table))
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from meshtag.arrays import Array, ranges
+from meshtag.arrays import Array, find_all_sorted
 from meshtag.text.features import unit_rows
 from meshtag.text.terms import Mentions
 from meshtag.text.tokens import BREAK, NUMBER, Tokens
@@ -40,9 +40,7 @@ class MentionContexts:
     def vectors(self, rows: Array, labels: Array, branches: Array) -> csr_array:
         """A vector for each heading; an empty one if the text does not mention it."""
         sought = rows.astype(np.int64) << 32 | labels
-        first = np.searchsorted(self.pairs, sought)
-        counts = np.minimum(np.searchsorted(self.pairs, sought, "right") - first, _MOST_MENTIONS)
-        mention, heading = ranges(first, counts), np.repeat(np.arange(len(rows)), counts)
+        mention, heading = find_all_sorted(self.pairs, sought, _MOST_MENTIONS)
         steps = np.arange(_REACH)
         places = np.stack([self.start[mention, None] - 1 - steps, self.end[mention, None] + steps], axis=1)
         stems: Array = self.stems.take(places, mode="wrap").astype(np.uint32)

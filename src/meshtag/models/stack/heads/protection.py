@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from meshtag.arrays import Array, ranges
+from meshtag.arrays import Array, find_all_sorted, ranges
 from meshtag.text.terms import Mentions
 from meshtag.text.tokens import BREAK, PLURAL, STOP, Tokens, word_hash
 
@@ -44,10 +44,7 @@ class Protection:
             return cls(np.zeros(0, np.int64), np.zeros(0, np.int64))
         objects = _objects(tokens, cues)
         cues, objects = cues[objects > 0], objects[objects > 0]
-        rows = tokens.row[objects]
-        first = np.searchsorted(mentions.row, rows)
-        counts = np.searchsorted(mentions.row, rows, "right") - first
-        own, which = ranges(first, counts), np.repeat(np.arange(len(cues)), counts)
+        own, which = find_all_sorted(mentions.row, tokens.row[objects])
         kept = tokens.in_title[mentions.start[own]]
         own, cues, objects = own[kept], cues[which[kept]], objects[which[kept]]
         start, pairs = mentions.start[own], mentions.row[own].astype(np.int64) << 32 | mentions.label[own]

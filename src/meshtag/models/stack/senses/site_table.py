@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from meshtag.arrays import Array, ranges
+from meshtag.arrays import Array, find_all_sorted
 from meshtag.errors import InputError
 from meshtag.mesh import Vocabulary
 
@@ -55,25 +55,18 @@ class SiteTable:
 
     def terms_of(self, headings: Array) -> tuple[Array, Array]:
         """The terms of these headings, and for each the place of its heading among them."""
-        return _equal(self.term_headings, headings)
+        return find_all_sorted(self.term_headings, headings.astype(self.term_headings.dtype))
 
     def terms_like(self, terms: Array) -> tuple[Array, Array]:
         """The terms that share a frame with one of these, and for each the place of that one among them."""
         order, frames = self._by_frame
-        found, sources = _equal(frames, self.term_frames[terms])
+        found, sources = find_all_sorted(frames, self.term_frames[terms])
         return order[found], sources
 
     @cached_property
     def _by_frame(self) -> tuple[Array, Array]:
         order = np.argsort(self.term_frames, kind="stable")
         return order, self.term_frames[order]
-
-
-def _equal(table: Array, sought: Array) -> tuple[Array, Array]:
-    sought = sought.astype(table.dtype)
-    first = np.searchsorted(table, sought)
-    counts = np.searchsorted(table, sought, "right") - first
-    return ranges(first, counts), np.repeat(np.arange(len(sought)), counts)
 
 
 @cache

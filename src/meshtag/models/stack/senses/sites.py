@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from meshtag.arrays import Array, members_of, ranges
+from meshtag.arrays import Array, find_all_sorted, members_of, ranges
 from meshtag.mesh import Vocabulary
 from meshtag.models.common.candidates import Candidates
 from meshtag.models.stack.base_models import BaseModels
@@ -65,9 +65,8 @@ class _Support:
         cells = of_words * table.sites + table.word_sites[found]
         stated = np.bincount(cells, minlength=size * table.sites).reshape(size, table.sites)
 
-        starts = np.searchsorted(mentions.row, rows)
-        lengths = np.searchsorted(mentions.row, rows, "right") - starts
-        labels, of_labels = mentions.label[ranges(starts, lengths)], np.repeat(owners, lengths)[:, None]
+        own, which = find_all_sorted(mentions.row, rows)
+        labels, of_labels = mentions.label[own], which[:, None]
         headings, implied = _numbering(base.vocabulary).headings[labels], stated > 0
         implied[of_labels[headings >= 0], table.implied[headings[headings >= 0]]] = True
         stated[:, 0] = implied[:, 0] = False
