@@ -98,9 +98,9 @@ class Thesaurus:
         return min((sum(counts.get(below, 0) for below in self.exploded(ui)) + 0.5) / total, 1.0)
 
     def _mapped_to(self, ui: str) -> list[str]:
-        concepts = self.vocabulary.supplementary
-        number = concepts.number(ui)
-        return [] if number is None else list(filter(self.is_descriptor, concepts.mapped_to(number)))
+        if (number := self.vocabulary.supplementary.number(ui)) is None:
+            return []
+        return [self.vocabulary.uis[target] for target in self.vocabulary.mapped_to(number)]
 
     @cached_property
     def _positions(self) -> list[str]:
